@@ -1,0 +1,40 @@
+"""See what non-maximum suppression and anchor assignment do to your boxes, and why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nmsviz.anchors.assign import assign as assign
+    from nmsviz.anchors.presets import Preset as Preset
+    from nmsviz.core.errors import InputError as InputError
+    from nmsviz.sources.load import load as load
+    from nmsviz.suppression.frameworks import defaults as defaults
+    from nmsviz.suppression.greedy import nms as nms
+    from nmsviz.suppression.sweep import sweep as sweep
+    from nmsviz.suppression.trace import Fate as Fate
+    from nmsviz.suppression.trace import trace as trace
+
+# Imported on first use, so that `import nmsviz` and `nmsviz --help` do not wait for Numba.
+_HOMES = {
+    "Fate": "suppression.trace",
+    "InputError": "core.errors",
+    "Preset": "anchors.presets",
+    "assign": "anchors.assign",
+    "defaults": "suppression.frameworks",
+    "load": "sources.load",
+    "nms": "suppression.greedy",
+    "sweep": "suppression.sweep",
+    "trace": "suppression.trace",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nmsviz' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"nmsviz.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

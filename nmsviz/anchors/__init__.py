@@ -1,0 +1,1 @@
+"""Anchor grids, and what training makes of each anchor."""

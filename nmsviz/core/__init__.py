@@ -1,0 +1,1 @@
+"""Boxes, overlap, datasets, errors and limits: what every other floor shares."""

@@ -1,0 +1,1 @@
+"""One user's open scenes and their edits, free of Streamlit."""
