@@ -46,7 +46,10 @@ class Boxes:
         count = len(corners)
         ranks = np.full(count, np.nan if scores is None else scores, dtype=np.float64)
         codes: dict[str, int] = {}
-        classes = [codes.setdefault(name, len(codes)) for name in labels or [""] * count]
+        classes = [
+            codes.setdefault(name, len(codes))
+            for name in ([""] * count if labels is None else labels)
+        ]
         return cls(
             xyxy=corners,
             scores=ranks,

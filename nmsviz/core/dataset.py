@@ -1,0 +1,94 @@
+"""Boxes on many images, with where each came from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nmsviz.core.arrays import Flags, Floats, Ints
+from nmsviz.core.boxes import Boxes
+from nmsviz.core.errors import InputError
+from nmsviz.core.layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """A file on disk, in an archive or uploaded. `name` uses forward slashes."""
+
+    name: str
+    read: Callable[[], bytes] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A label file, and how it was understood."""
+
+    file: str
+    format: str
+    layout: Layout = field(default_factory=Layout)
+    unit: str = "line"  # what `Boxes.row` counts
+    assumed: bool = False  # the file does not state its layout
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {row}"
+
+
+@dataclass(frozen=True, eq=False)
+class Images:
+    names: tuple[str, ...]  # as the labels give them
+    sizes: Floats  # (M, 2) width and height: as declared, else as needed and found, else NaN
+    files: tuple[File | None, ...]
+    splits: tuple[str, ...]  # "train", "val", "test" or ""
+    labelled: Flags  # some label file speaks of this image
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Boxes in file order. Rows that could not be read are in `problems`, not in `boxes`."""
+
+    boxes: Boxes
+    image: Ints  # each box's position in `images`
+    images: Images
+    sources: tuple[Source, ...]
+    problems: tuple[InputError, ...] = ()
+    saved: dict[str, Any] | None = None  # what a scene exported by nmsviz adds to COCO
+
+    @property
+    def formats(self) -> list[str]:
+        return list(dict.fromkeys(source.format for source in self.sources))
+
+    @property
+    def unscaled(self) -> Flags:
+        """Normalised boxes that stay between 0 and 1, because their image's size is unknown."""
+        normalised = np.array([source.layout.normalised for source in self.sources], bool)
+        return normalised[self.boxes.source] & np.isnan(self.images.sizes[self.image, 0])
+
+    @cached_property
+    def _by_image(self) -> tuple[Ints, Ints]:
+        order = self.image.argsort(kind="stable")
+        return order, np.searchsorted(self.image[order], np.arange(len(self.images) + 1))
+
+    def on_image(self, image: int) -> Ints:
+        """Positions of one image's boxes, in file order."""
+        order, starts = self._by_image
+        return order[starts[image] : starts[image + 1]]
+
+    def require_sound(self) -> None:
+        """Refuse to go on when any row or file could not be read."""
+        if self.problems:
+            first, more = self.problems[0], len(self.problems) - 1
+            others = f" ({more:,} more {'problem' if more == 1 else 'problems'} after this one.)"
+            raise InputError(first.message + others * bool(more), first.file, first.place)
+
+    def __repr__(self) -> str:
+        truths = int(self.boxes.truth.sum())
+        return (
+            f"Dataset ({', '.join(self.formats) or 'no labels'}): {len(self.images):,} images, "
+            f"{len(self.boxes) - truths:,} candidates, {truths:,} truths, "
+            f"{len(self.boxes.names):,} classes, {len(self.problems):,} unreadable"
+        )

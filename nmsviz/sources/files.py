@@ -1,0 +1,115 @@
+"""Paths, folders, archives and uploads, as one flat list of lazily read files."""
+
+import gzip
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+import charset_normalizer
+
+from nmsviz.core import limits
+from nmsviz.core.dataset import File
+from nmsviz.core.errors import InputError
+
+_STRAY = re.compile(r"(^|/)(__MACOSX/|\.[^/.]|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
+_READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError)
+
+
+def in_memory(name: str, data: bytes) -> File:
+    return File(name.replace("\\", "/"), lambda: data)
+
+
+def base_name(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
+def suffix(name: str) -> str:
+    """The lower-case extension with its dot, looking through `.gz`."""
+    _, dot, extension = base_name(name).lower().removesuffix(".gz").rpartition(".")
+    return dot + extension if dot else ""
+
+
+def text(file: File) -> str:
+    """Unicode only: short files in legacy code pages cannot be told apart."""
+    found = charset_normalizer.from_bytes(
+        file.read(), cp_isolation=["utf_8", "utf_16"], threshold=100
+    ).best()
+    if found is None:
+        raise InputError('this is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8").', file.name)
+    return str(found)
+
+
+def on_disk(path: Path) -> Iterator[File]:
+    """A file, or every file below a folder."""
+    if not path.exists():
+        raise InputError("no such file or folder. Check the path.", str(path))
+    if not path.is_dir():
+        yield _guarded(path.as_posix(), path.read_bytes)
+        return
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not _STRAY.search(name + "/"))
+        prefix = Path(folder).as_posix() + "/"
+        for name in sorted(names):
+            if not _STRAY.search(name):
+                yield _guarded(prefix + name, partial(_read, prefix + name))
+
+
+def unpacked(files: Iterable[File]) -> Iterator[File]:
+    """Open zips and gzipped files. Nothing is written to disk, so no member can escape."""
+    for file in files:
+        for member in _members(file) if suffix(file.name) == ".zip" else [file]:
+            if member.name.lower().endswith(".gz"):
+                yield _guarded(member.name, partial(_gunzip, member))
+            else:
+                yield member
+
+
+def _read(path: str) -> bytes:
+    with io.FileIO(path) as stream:
+        return stream.readall()
+
+
+def _guarded(name: str, read: Callable[[], bytes]) -> File:
+    def guarded() -> bytes:
+        try:
+            return read()
+        except _READ_ERRORS as error:
+            reason = getattr(error, "strerror", None) or error
+            raise InputError(f"cannot be read ({reason}). Copy it again.", name) from None
+
+    return File(name, guarded)
+
+
+def _members(file: File) -> Iterator[File]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(file.read()))
+    except _READ_ERRORS as error:
+        raise InputError(f"not a readable zip ({error}). Zip it again.", file.name) from None
+    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    if len(entries) > limits.UNPACKED_FILES:
+        raise _too_large(file, f"{limits.UNPACKED_FILES:,} files")
+    if sum(entry.file_size for entry in entries) > limits.UNPACKED_BYTES:
+        raise _too_large(file)
+    for entry in sorted(entries, key=lambda entry: entry.filename):
+        name = entry.filename.replace("\\", "/")
+        if not _STRAY.search(name):
+            yield _guarded(f"{file.name}/{name}", partial(archive.read, entry))
+
+
+def _gunzip(file: File) -> bytes:
+    whole = io.BytesIO()
+    with gzip.open(io.BytesIO(file.read())) as stream:
+        while chunk := stream.read(1 << 22):
+            whole.write(chunk)
+            if whole.tell() > limits.UNPACKED_BYTES:
+                raise _too_large(file)
+    return whole.getvalue()
+
+
+def _too_large(file: File, limit: str = f"{limits.UNPACKED_BYTES / 1e9:g} GB") -> InputError:
+    return InputError(f"unpacks to more than {limit}. Unpack it and open the folder.", file.name)

@@ -1,0 +1,68 @@
+"""Cells to numbers, as people and spreadsheets spell them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nmsviz.core.arrays import Floats
+from nmsviz.core.errors import quoted
+
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
+_SPELLING = str.maketrans({"−": "-", "’": None, "'": None, " ": None, "\xa0": None, "\u202f": None})
+_NUMERIC = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?%?|[-+]?(nan|inf)", re.IGNORECASE)
+
+
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_number(cell: object) -> bool:
+    if isinstance(cell, str):
+        return bool(_NUMERIC.fullmatch(cell.strip().translate(_SPELLING)))
+    return isinstance(cell, int | float)
+
+
+def parse(cells: Sequence[Any]) -> tuple[Floats, dict[int, str]]:
+    """One file's cells as floats. A cell that is no number gives NaN, and a reason by position."""
+    try:
+        values = np.array(cells, dtype=np.float64).reshape(len(cells))
+        if not np.isnan(values).any():
+            return values, {}
+    except (TypeError, ValueError, OverflowError):
+        pass
+    spelled = [str(cell).strip().translate(_SPELLING) for cell in cells]
+    decimal = _decimal_mark(spelled)
+    values, reasons = np.full(len(cells), np.nan), {}
+    for at, (cell, word) in enumerate(zip(cells, spelled, strict=True)):
+        if is_blank(cell):
+            reasons[at] = "is empty"
+        elif decimal is None and _GROUPED[","].fullmatch(word):
+            reasons[at] = f"is {quoted(cell)}, where the comma may mark decimals or thousands"
+        else:
+            values[at] = _number(word, decimal or ".")
+            if np.isnan(values[at]):
+                reasons[at] = f"is {quoted(cell)}, not a number"
+    return values, reasons
+
+
+def _decimal_mark(words: list[str]) -> str | None:
+    """The mark that some cell uses in a way no thousands separator could be used."""
+    numeric = [word for word in words if _NUMERIC.fullmatch(word)]
+    for mark, other in (".,", ",."):
+        if any(w.rfind(mark) > w.rfind(other) and not _GROUPED[mark].fullmatch(w) for w in numeric):
+            return mark
+    return None
+
+
+def _number(word: str, decimal: str) -> float:
+    whole, mark, fraction = word.partition(decimal)
+    other = "," if decimal == "." else "."
+    if _GROUPED[other].fullmatch(whole):
+        word = whole.replace(other, "") + mark + fraction
+    word = word.replace(",", ".")
+    try:
+        return float(word[:-1] + "e-2") if word.endswith("%") else float(word)
+    except ValueError:
+        return np.nan
