@@ -113,3 +113,24 @@ def _gunzip(file: File) -> bytes:
 
 def _too_large(file: File, limit: str = f"{limits.UNPACKED_BYTES / 1e9:g} GB") -> InputError:
     return InputError(f"unpacks to more than {limit}. Unpack it and open the folder.", file.name)
+
+
+def write_new(path: Path, data: bytes) -> None:
+    """Write a file that does not exist yet; a failed write leaves nothing behind."""
+    try:
+        with path.open("xb") as stream:
+            try:
+                stream.write(data)
+                stream.flush()
+            except BaseException:
+                stream.close()
+                path.unlink()
+                raise
+    except FileExistsError:
+        raise InputError(
+            "already exists, and is never written over. Choose another name.", str(path)
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"cannot be written ({error.strerror}). Choose another place.", str(path)
+        ) from None

@@ -1,0 +1,3 @@
+from nmsviz.cli import main
+
+main()

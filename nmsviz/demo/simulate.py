@@ -1,0 +1,18 @@
+"""Simulated detector output. It is always marked as such."""
+
+import numpy as np
+
+from nmsviz.core.boxes import Boxes
+
+
+def scatter(truths: Boxes, rng: np.random.Generator, each: int = 8) -> Boxes:
+    """`each` candidates around every truth; the worse one is placed, the lower it tends to score."""
+    around = truths[np.repeat(np.arange(len(truths)), each)]
+    count = len(around)
+    sides = np.tile(np.abs(around.xyxy[:, 2:] - around.xyxy[:, :2]), 2)
+    spread = np.tile(np.linspace(0.03, 0.17, each), len(truths))[:, None]
+    error = (rng.normal(0, 1, (count, 4)) * spread).clip(-0.4, 0.4)
+    confidence = np.repeat(rng.uniform(0.8, 0.99, len(truths)), each)
+    scores = confidence * np.exp(-3.5 * np.abs(error).mean(axis=1) - rng.uniform(0, 0.1, count))
+    xyxy = around.xyxy + error * sides
+    return Boxes.of(xyxy.round(2), scores.round(4), around.labels, simulated=True)

@@ -1,0 +1,89 @@
+"""What the viewer needs to colour anchors at any pair of thresholds."""
+
+from typing import Any
+
+import numpy as np
+
+from nmsviz.anchors.assign import Assignment, Reason
+from nmsviz.anchors.grid import Level
+from nmsviz.anchors.rules import as_compared
+from nmsviz.core.arrays import STOPS, Bytes
+from nmsviz.render import captions
+from nmsviz.render.payload import Payload, scene_payload
+from nmsviz.scene.scene import Scene
+
+# An anchor's code is how many slider stops its IoU reaches (0 to 101), plus BEST if it is a
+# truth's best anchor; or FIXED plus its reason, where no threshold can change that.
+FIXED, BEST = 110, 128
+_UNMOVED = (Reason.SHAPE, Reason.NOT_CHOSEN, Reason.BORDER)
+
+
+def anchor_payload(scene: Scene, found: Assignment, cell: tuple[int, int, int] | None) -> Payload:
+    """`cell` is a level, a row and a column, whose anchors are listed with their IoU."""
+    meta, arrays = scene_payload(scene)
+    preset, frame, grid = found.preset, found.frame, found.grid
+    codes = _codes(found)
+    # For each truth: the most stops that an anchor of its own reaches, and whether it has one
+    # that is positive at any threshold.
+    owned = np.flatnonzero((found.truth >= 0) & (codes % BEST < FIXED))
+    reach = np.zeros(len(found.truths), np.uint8)
+    np.maximum.at(reach, found.truth[owned], codes[owned] % BEST)
+    always = found.positives.by_best_rule | (preset.rule != "iou")
+    held = np.isin(np.arange(len(reach)), found.positives.owner[always])
+    ids = scene.ids[scene.boxes.truth & ~scene.boxes.crowd]
+
+    arrays["codes"] = codes
+    for at, level in enumerate(grid.levels):
+        for axis, (name, edges) in enumerate((("xs", level.xs), ("ys", level.ys))):
+            continuous = edges + np.array([0, grid.extra])
+            arrays[f"{name}{at}"] = (continuous - frame.offset[axis]) / frame.scale[axis]
+    meta["notes"] += found.notes
+    meta |= {
+        "page": "anchors", "fixed": FIXED, "best": BEST,
+        "reasons": [
+            {"name": reason.name, "label": reason.label.name.lower(), "words": captions.REASONS[reason]}
+            for reason in Reason
+        ],
+        "title": preset.title, "caveat": preset.caveat, "byIou": preset.rule == "iou",
+        "positive": round(preset.positive_iou * 100), "negative": round(preset.negative_iou * 100),
+        "thresholdRule": preset.threshold_rule, "bestAnchorRule": preset.best_anchor_rule,
+        "resized": frame.resized, "levels": [_level(level, found) for level in grid.levels],
+        "objects": {"ids": ids.tolist(), "bestIou": found.best_iou.tolist(), "reach": reach.tolist(), "held": held.tolist()},
+        "cell": _cell(found, cell, ids.tolist()) if cell else None,
+    }  # fmt: skip
+    return meta, arrays
+
+
+def _codes(found: Assignment) -> Bytes:
+    codes = np.full(len(found), bool(len(found.truths)), np.uint8)
+    touched = np.flatnonzero(found.iou)
+    codes[touched] = np.searchsorted(as_compared(STOPS, found.preset), found.iou[touched], "right")
+    codes[found.positives.anchor[found.positives.by_best_rule]] |= BEST
+    for reason in _UNMOVED:
+        codes[found.reasons == reason] = FIXED + reason
+    return codes
+
+
+def _level(level: Level, found: Assignment) -> dict[str, Any]:
+    """With the rectangle that its cells cover, in the image's pixels."""
+    first = np.array([level.xs[0, 0].mean(), level.ys[0, 0].mean()]) + found.grid.extra / 2
+    start = first - np.array(level.step) / 2
+    cover = np.append(start, start + np.array(level.step) * (level.columns, level.rows))
+    sizes = np.stack([np.diff(level.xs[:, 0])[:, 0], np.diff(level.ys[:, 0])[:, 0]], 1)
+    return {
+        "stride": level.stride, "first": level.first, "columns": level.columns, "rows": level.rows,
+        "sizes": np.round(sizes + found.grid.extra).tolist(), "cover": found.frame.to_image(cover).tolist(),
+    }  # fmt: skip
+
+
+def _cell(found: Assignment, cell: tuple[int, int, int], ids: list[int]) -> dict[str, Any] | None:
+    at, row, column = cell
+    levels = found.grid.levels
+    if not (
+        0 <= at < len(levels) and 0 <= row < levels[at].rows and 0 <= column < levels[at].columns
+    ):
+        return None
+    first = levels[at].first + (row * levels[at].columns + column) * levels[at].shapes
+    these = slice(first, first + levels[at].shapes)
+    owners = [ids[owner] if owner >= 0 else None for owner in found.truth[these].tolist()]
+    return {"at": cell, "iou": found.iou[these].tolist(), "owners": owners}

@@ -1,0 +1,117 @@
+"""The sentences that explain a result. The viewer fills in the braces."""
+
+from nmsviz.anchors.assign import Reason
+from nmsviz.core.boxes import Boxes
+from nmsviz.suppression.explain import Remedy
+from nmsviz.suppression.settings import OVERLAPS, Settings
+from nmsviz.suppression.trace import Fate
+
+FATES = {
+    Fate.KEPT: "kept",
+    Fate.REMOVED: "removed",
+    Fate.UNDER_CUT: "under the score cut",
+    Fate.OVER_CAP: "over the cap",
+}
+
+EXPLORE = {
+    "fates": [FATES[fate] for fate in Fate],
+    "why": [
+        "{box} is kept: no better box that was kept competes with it at {measure} {above} {iou}.",
+        "{box} is removed by {by}: their {measure} is {overlap} {above} {iou}, and {by} {wins}.",
+        "{box} never enters NMS: its score, {score}, does not pass the cut of {cut}.",
+        "{box} survives NMS but is over the cap: {cap} better boxes were already kept.",
+    ],
+    "wins": ["scores higher", "has the same score but comes first in the input"],
+    "removedSomehow": "{box} is removed at this threshold.",
+    "truth": "{box} is a truth: where an object really is. NMS never sees it.",
+    "pair": {
+        "classes": "{a} ({classA}) and {b} ({classB}) both stay, though their {measure} is "
+        "{overlap}: NMS only compares boxes of one class.",
+        "nested": "{a} and {b} both stay: {contained} of the smaller lies inside the larger, "
+        "yet their {measure} is only {overlap} {within} {iou}.",
+        "little": "{a} and {b} both stay: they overlap too little, {overlap} {within} {iou}.",
+        "apart": "{a} and {b} both stay: they do not overlap, so NMS takes them for two objects.",
+    },
+    "steps": {
+        "sort": "Sort the {count} boxes by score, best first. That is the queue.",
+        "pick": "{box} has the best score left in the queue, {score}, so it is kept.",
+        "capped": "{box} is next in the queue, but the cap of {cap} is reached.",
+        "goes": "{rival} overlaps {box} by {overlap} {above} {iou}, so it goes.",
+        "stays": "{rival} overlaps {box} by only {overlap} {within} {iou}, so it stays in the queue.",
+        "removals": "{box} removes {removed}, leaving {left} in the queue.",
+        "none": "{box} removes nothing, leaving {left} in the queue.",
+        "done": "The queue is empty: {kept} kept, out of {count}.",
+    },
+    "code": [
+        "queue = boxes, best score first",
+        "while queue is not empty:",
+        "  best = queue.pop(); keep(best)",
+        "  for rival in queue{scope}:",
+        "    if {measure}(best, rival) {above} {iou}:",
+        "      queue.remove(rival)",
+        "return the kept boxes",
+    ],
+}
+
+REASONS = {
+    Reason.THRESHOLD: "IoU ≥ {positive}",
+    Reason.BEST_ANCHOR: "a truth’s best anchor",
+    Reason.SHAPE: "its shape and cell fit a truth",
+    Reason.LOW_IOU: "IoU < {negative} with every truth",
+    Reason.NOT_CHOSEN: "chosen for no truth",
+    Reason.BETWEEN: "between the thresholds",
+    Reason.BORDER: "crosses the border",
+}
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def class_name(name: object) -> str:
+    return str(name) or "no class"
+
+
+def unusual(settings: Settings) -> list[str]:
+    """The settings that differ from plain per-class NMS."""
+    words = []
+    if settings.agnostic:
+        words.append("all classes compete")
+    else:
+        words += [" + ".join(map(class_name, group)) + " compete" for group in settings.groups]
+    if settings.overlap == "ios":
+        words.append("intersection over smaller")
+    if settings.cap is not None:
+        words.append(f"cap {settings.cap:,}" + " per class" * settings.cap_per_class)
+    return words + [f"like {settings.like}"] * bool(settings.like)
+
+
+def remedy(found: Remedy, before: Settings) -> dict[str, str]:
+    after, changes = found.settings, []
+    if after.groups != before.groups:
+        changes.append("let " + " and ".join(map(class_name, after.groups[-1])) + " compete")
+    if after.overlap != before.overlap:
+        changes.append(f"use intersection over smaller ({OVERLAPS[after.overlap]})")
+    if after.iou != before.iou:
+        changes.append(
+            f"{'lower' if after.iou < before.iou else 'raise'} NMS IoU to {after.iou:.2f}"
+        )
+    if after.score != before.score:
+        changes.append(f"raise the score cut to {after.score:g}")
+    action = ", and ".join(changes)
+    cost = counted(found.others, "other box", "other boxes") if found.others else "no other box"
+    return {"action": action[0].upper() + action[1:], "cost": f"changes {cost}"}
+
+
+def odd_boxes(boxes: Boxes) -> str | None:
+    """A note on inverted and zero-area boxes, which are kept but cover nothing."""
+    inverted, empty = int(boxes.inverted.sum()), int(boxes.zero_area.sum())
+    parts = [
+        counted(n, f"{kind} box", f"{kind} boxes")
+        for n, kind in ((inverted, "inverted"), (empty, "zero-area"))
+        if n
+    ]
+    if not parts:
+        return None
+    hint = " If many are inverted, the layout may be wrong." if inverted > 1 else ""
+    return f"Flagged and left as given: {' and '.join(parts)}.{hint}"

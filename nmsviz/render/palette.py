@@ -1,0 +1,16 @@
+"""One colour, one meaning. Dashes and words always say the same again."""
+
+COLOURS = {
+    "kept": "#2f9bff",  # and positive
+    "removed": "#ff9d2e",  # and negative
+    "ignored": "#aab2bd",  # under the cut, over the cap, or left out of training
+    "truth": "#3ddc97",
+    "changed": "#ffe14d",
+    "plain": "#ffffff",
+    "ink": "#0b1016",
+    "canvas": "#1d2733",
+}
+
+
+def rgb(name: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(COLOURS[name][1:]))

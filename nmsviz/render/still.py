@@ -1,0 +1,151 @@
+"""Pictures for slides and reports, drawn with OpenCV at the photo's full resolution."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+
+import cv2
+import numpy as np
+
+from nmsviz.core.arrays import Bytes, Floats, Ints
+from nmsviz.core.paths import ASSETS
+from nmsviz.render import captions
+from nmsviz.render.palette import rgb
+from nmsviz.scene.scene import Scene
+from nmsviz.suppression.trace import Fate, Trace
+
+_MOST_LABELS = 300
+_FONT_LOCK = threading.Lock()  # a FontFace keeps state, and users share it
+
+
+@cache
+def _font() -> cv2.FontFace:
+    return cv2.FontFace(str(ASSETS / "fonts" / "wqy-microhei.ttc"))
+
+
+class Sheet:
+    """A photo being drawn on. Strokes and text grow with it."""
+
+    def __init__(self, photo: Bytes, scale: float) -> None:
+        self.pixels, self.scale = photo.copy(), scale
+        self.unit = max(max(photo.shape[:2]) / 900, 1)
+        self._taken: list[tuple[int, int, int, int]] = []
+
+    def _corners(self, xyxy: Floats) -> list[list[int]]:
+        far = 4 * max(self.pixels.shape)
+        return list((xyxy * self.scale).clip(-far, far).round().astype(int).tolist())
+
+    def outline(self, xyxy: Floats, colour: str, bold: bool = False) -> None:
+        """Bold boxes get a dark halo; the others are thin and let the photo through."""
+        layer = self.pixels if bold else self.pixels.copy()
+        for name, width in (("ink", 4.4), (colour, 2.4)) if bold else ((colour, 1),):
+            for x1, y1, x2, y2 in self._corners(xyxy):
+                cv2.rectangle(layer, (x1, y1), (x2, y2), rgb(name), round(width * self.unit))
+        if not bold:
+            cv2.addWeighted(layer, 0.7, self.pixels, 0.3, 0, self.pixels)
+
+    def label(self, xyxy: Floats, texts: Sequence[Sequence[str]], colour: str) -> None:
+        """Give each box the first of its texts that covers no other label."""
+        size, pad = round(13 * self.unit), round(3 * self.unit)
+        height, width = self.pixels.shape[:2]
+        for (left, top, _, _), choices in zip(self._corners(xyxy), texts, strict=True):
+            for text in choices:
+                w, h = _width(text, size) + 2 * pad, size + 2 * pad
+                x, y = max(min(left, width - w), 0), min(max(top - h, 0), height - h)
+                if not any(
+                    x < c and a < x + w and y < d and b < y + h for a, b, c, d in self._taken
+                ):
+                    self._taken.append((x, y, x + w, y + h))
+                    cv2.rectangle(self.pixels, (x, y), (x + w, y + h), rgb(colour), cv2.FILLED)
+                    _write(self.pixels, text, (x + pad, y + size), size, "ink")
+                    break
+
+    def titled(self, title: str, legend: Sequence[tuple[str, str]]) -> Bytes:
+        """The picture, with its title and legend on the lower edge."""
+        line = "    ".join([title, *(f"■ {words}" for _, words in legend)])
+        height, width = self.pixels.shape[:2]
+        size = max(min(round(15 * self.unit), 20 * (width - 16) // _width(line + "  ", 20)), 5)
+        band = self.pixels[max(height - 2 * size, 0) :]
+        band[:] = band * 0.2 + np.array(rgb("ink")) * 0.8
+        x = size // 2
+        for colour, words in [("plain", title), *((c, f"■ {words}") for c, words in legend)]:
+            _write(self.pixels, words, (x, height - round(0.65 * size)), size, colour)
+            x += _width(words, size) + size
+        return self.pixels
+
+
+def _width(text: str, size: int) -> int:
+    with _FONT_LOCK:
+        return int(cv2.getTextSize((0, 0), _printable(text), (0, 0), _font(), size)[2])
+
+
+def _write(pixels: Bytes, text: str, at: tuple[int, int], size: int, colour: str) -> None:
+    with _FONT_LOCK:
+        cv2.putText(pixels, _printable(text), at, rgb(colour), _font(), size)
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text[:200])
+
+
+def backdrop(scene: Scene) -> tuple[Bytes, float]:
+    """The photo, or a plain canvas; and its pixels for each of the scene's."""
+    if scene.picture:
+        return np.asarray(scene.picture.decoded()), 1.0
+    scale = 1200 / max(scene.width, scene.height)
+    shape = (max(round(scene.height * scale), 60), max(round(scene.width * scale), 60), 3)
+    return np.full(shape, rgb("canvas"), np.uint8), scale
+
+
+def still(scene: Scene, view: str = "result", compare: Sequence[float] = (0.4, 0.6)) -> Bytes:
+    """RGB pixels of the result, of "before" and after, or of two thresholds to "compare"."""
+    photo, scale = backdrop(scene)
+    trace, xyxy = scene.trace, scene.candidates.xyxy
+    if view == "compare":
+        first, second = (scene.trace_at(iou) for iou in compare)
+        panes = [
+            _kept(Sheet(photo, scale), scene, own, np.setdiff1d(own.kept, other.kept))
+            for own, other in ((first, second), (second, first))
+        ]
+    elif view == "before":
+        before, entering = Sheet(photo, scale), xyxy[trace.fate != Fate.UNDER_CUT]
+        before.outline(entering, "plain", bold=len(entering) < 20)
+        title = f"Before NMS: {captions.counted(len(entering), 'box', 'boxes')}"
+        panes = [before.titled(title, []), _kept(Sheet(photo, scale), scene, trace)]
+    else:
+        sheet, legend = Sheet(photo, scale), []
+        for fate, colour in ((Fate.REMOVED, "removed"), (Fate.OVER_CAP, "ignored")):
+            if (trace.fate == fate).any():
+                sheet.outline(xyxy[trace.fate == fate], colour)
+                legend.append((colour, captions.FATES[fate]))
+        panes = [_kept(sheet, scene, trace, legend=legend)]
+    return np.hstack(panes)
+
+
+def _kept(
+    sheet: Sheet, scene: Scene, trace: Trace,
+    only_here: Ints | None = None, legend: Sequence[tuple[str, str]] = (),
+) -> Bytes:  # fmt: skip
+    boxes, legend = scene.candidates, [("kept", "kept"), *legend]
+    layers = [(trace.kept, "kept")]
+    if only_here is not None and len(only_here):
+        layers = [(only_here, "changed"), (trace.kept[~np.isin(trace.kept, only_here)], "kept")]
+        legend.append(("changed", "kept only here"))
+    for these, colour in reversed(layers):
+        sheet.outline(boxes.xyxy[these], colour, bold=True)
+    for these, colour in layers:
+        first = boxes[these[:_MOST_LABELS]]
+        ranks = trace.ranks[these[:_MOST_LABELS]]
+        texts = [
+            (" ".join(filter(None, (f"#{rank}", label[:30], f"{score:.2f}"))), f"#{rank}")
+            for rank, label, score in zip(ranks, first.labels, first.scores, strict=True)
+        ]
+        sheet.label(first.xyxy, texts, colour)
+    entering = int((trace.fate != Fate.UNDER_CUT).sum())
+    title = f"NMS IoU {trace.settings.iou:.2f}: kept {len(trace.kept):,} of {entering:,}"
+    extras = captions.unusual(trace.settings) + ["simulated boxes"] * bool(boxes.simulated.any())
+    return sheet.titled(" · ".join([title, *extras]), legend)
+
+
+def encode(pixels: Bytes, extension: str = ".png") -> bytes:
+    return cv2.imencode(extension, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()

@@ -1,0 +1,1 @@
+"""One picture with its boxes and settings: what a page shows and a user saves."""

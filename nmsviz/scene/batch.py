@@ -1,0 +1,73 @@
+"""NMS over a file of candidates, image by image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nmsviz.core.arrays import Ints
+from nmsviz.core.dataset import Dataset
+from nmsviz.core.errors import InputError
+from nmsviz.sources.catalogue import stem
+from nmsviz.sources.files import base_name
+from nmsviz.suppression import explain
+from nmsviz.suppression.ranking import best_first, rank
+from nmsviz.suppression.settings import Settings
+from nmsviz.suppression.sweep import Sweep
+from nmsviz.suppression.trace import Fate, Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    kept: Ints  # positions among all the dataset's boxes, best first
+    entered: int  # candidates that passed the score cut
+    images: list[int]
+    notes: list[str]
+
+
+def suppress(dataset: Dataset, settings: Settings, picture: str | None = None) -> Outcome:
+    """Boxes of different images never compete. `picture` picks one image by its file name."""
+    dataset.require_sound()
+    rules, boxes = settings.checked(), dataset.boxes
+    file = dataset.sources[0].file if dataset.sources else ""
+    if not dataset.sources:
+        raise InputError("No boxes were given. Name a file of boxes first.")
+    if len(boxes) and boxes.truth.all():
+        raise InputError("no box has a score, and NMS ranks by score. Add a score column.", file)
+    if rules.extra and dataset.unscaled.any():
+        raise InputError(
+            f"{rules.name} adds a pixel to every side, but these boxes are normalised. "
+            "Give the picture with --image, so that they can be turned into pixels.",
+            file,
+        )
+    images = _images(dataset, picture, file)
+    kept, entered, notes = [np.empty(0, np.int64)], 0, list[str]()
+    for image in images:
+        these = dataset.on_image(image)
+        these = these[~boxes.truth[these]]
+        found = boxes[these]
+        trace = Trace.of(rank(found.xyxy, found.scores, found.labels, settings), settings)
+        kept.append(these[trace.kept])
+        entered += int((trace.fate != Fate.UNDER_CUT).sum())
+        if len(images) == 1:
+            notes += explain.notes(trace)
+            notes += filter(None, [explain.already_suppressed(Sweep.of(trace.ranking, settings))])
+    everything = np.concatenate(kept)
+    if len(images) > 1:
+        everything.sort()
+        everything = everything[best_first(boxes.scores[everything])]
+    return Outcome(everything, entered, images, notes)
+
+
+def _images(dataset: Dataset, picture: str | None, file: str) -> list[int]:
+    images = dataset.images
+    if picture is None or len(images) == 1:
+        return list(range(len(images)))
+    found = [
+        at
+        for at, name in enumerate(images.names)
+        if images.labelled[at] and stem(name) == stem(picture)
+    ]
+    if not found:
+        some = ", ".join(base_name(name) for name in images.names[:3])
+        raise InputError(f"has no boxes for {base_name(picture)}. Its images include {some}.", file)
+    return found[:1]

@@ -1,0 +1,44 @@
+"""The bridge between Streamlit and the viewer."""
+
+from collections.abc import Callable, Hashable
+
+import streamlit as st
+from streamlit.components.v2 import component
+
+from nmsviz.render import bundle
+from nmsviz.render.payload import Payload
+from nmsviz.ui.state import workspace
+from nmsviz.workspace import exchange
+from nmsviz.workspace.workspace import Workspace
+
+_MOUNT = """
+export default ({ parentElement, data, setStateValue }) =>
+  viewer.show(parentElement, data, (message) => setStateValue("message", message));
+"""
+
+
+def viewer(key: str, payload: Callable[[Workspace], Payload]) -> None:
+    """Show the viewer. Its edits rerun nothing else, unless widgets outside it must follow."""
+    mount = component("nmsviz", js=bundle.script() + _MOUNT, css=bundle.styles())
+    own = workspace()
+    drawn = _mirrored(own)
+
+    def received() -> None:
+        exchange.receive(own, st.session_state[key].get("message"))
+
+    @st.fragment
+    def draw() -> None:
+        if _mirrored(own) != drawn:
+            st.rerun()
+        with own.lock:
+            data = exchange.reply(own, payload(own))
+        mount(key=key, data=data, on_message_change=received)
+
+    draw()
+
+
+def _mirrored(own: Workspace) -> Hashable:
+    """What widgets outside the viewer show."""
+    with own.lock:
+        settings = own.scene.settings._replace(iou=0, score=0)
+        return own.key, tuple(own.collections), own.scene.boxes.names, settings, own.preset

@@ -1,0 +1,40 @@
+"""The app's frame: navigation, styles and the wait for the first compile."""
+
+from concurrent.futures import wait
+from importlib import import_module
+from pathlib import Path
+
+import streamlit as st
+
+from nmsviz.ui import warmup
+
+_HERE = Path(__file__).parent
+
+
+def main() -> None:
+    st.set_page_config("nmsviz", ":material/select_all:", layout="wide")
+    st.html(_HERE / "app.css")
+    pages = [
+        _page("Explore", ":material/filter_none:", "suppression"),
+        _page("Anchors", ":material/grid_4x4:", "anchors"),
+    ]
+    st.navigation(pages, position="top").run()
+
+
+def _page(title: str, icon: str, kernels: str) -> st.Page:
+    def run() -> None:
+        _wait_for(kernels)
+        import_module(f"nmsviz.ui.{title.lower()}").page()
+
+    return st.Page(run, title=title, icon=icon, url_path=title.lower(), default=title == "Explore")
+
+
+def _wait_for(kernels: str) -> None:
+    # Always on the page, or the viewer below it would be mounted anew when it goes.
+    slot, job = st.container(key="waiting").empty(), warmup.job(kernels)
+    if wait([job], timeout=1).not_done:
+        with (
+            slot,
+            st.spinner("Compiling for this machine. This happens only once.", show_time=True),
+        ):
+            job.result()

@@ -1,0 +1,67 @@
+"""The controls that choose a scene or open files. Every page starts with them."""
+
+import streamlit as st
+
+from nmsviz.demo.scenes import BUNDLED
+from nmsviz.sources.files import in_memory
+from nmsviz.ui.state import mirror, workspace
+from nmsviz.workspace.exchange import changing
+from nmsviz.workspace.uploads import open_files
+
+_EXAMPLE = "x1, y1, x2, y2, score, class\n187, 82, 337, 317, 0.9, cat\n150, 67, 305, 282, 0.75, cat"
+
+
+def controls() -> None:
+    own = workspace()
+    with own.lock:
+        titles = {key: collection.title for key, collection in own.collections.items()}
+        current, collection = own.current, own.collections[own.current]
+    st.selectbox(
+        "Scene",
+        [key for key in titles if key not in BUNDLED] + list(BUNDLED),
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=225,
+        **mirror("scene", current, own.go_to),
+    )
+    if len(collection.images) > 1:
+        st.selectbox(
+            "Image",
+            list(collection.images),
+            format_func=collection.images.__getitem__,
+            label_visibility="collapsed",
+            width=250,
+            **mirror(f"image_{current}", collection.image, lambda image: own.go_to(current, image)),
+        )
+    # A new key empties the drop zone, ready for the next drop.
+    drop = f"drop_{st.session_state.setdefault('drops', 0)}"
+    st.file_uploader(
+        "Open a photo and boxes",
+        accept_multiple_files=True,
+        label_visibility="collapsed",
+        key=drop,
+        on_change=_dropped,
+        args=(drop,),
+    )
+    with (
+        st.popover("Paste", icon=":material/content_paste:", key="pasting", on_change="rerun"),
+        st.form("paste", border=False, width=420),
+    ):
+        st.text_area("Rows or a Python list", placeholder=_EXAMPLE, height=160, key="pasted")
+        st.form_submit_button("Open these boxes", type="primary", on_click=_pasted)
+
+
+def _dropped(key: str) -> None:
+    if uploads := st.session_state.get(key):
+        st.session_state.drops += 1
+        with changing(workspace()):
+            open_files(workspace(), [in_memory(file.name, file.getvalue()) for file in uploads])
+
+
+def _pasted() -> None:
+    text = st.session_state.pasted
+    st.session_state.pasting = False
+    if text.strip():
+        with changing(workspace()):
+            open_files(workspace(), [in_memory("pasted boxes", text.encode("utf-8", "replace"))])

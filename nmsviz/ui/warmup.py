@@ -1,0 +1,31 @@
+"""Load or compile the kernels off the page's thread, once for the whole server."""
+
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+
+_lock = threading.Lock()
+_jobs: dict[str, Future[None]] = {}
+
+
+def _suppression() -> None:
+    from nmsviz.demo.scenes import DEFAULT, bundled_scene
+    from nmsviz.render.payload import explore_payload
+
+    scene = bundled_scene(DEFAULT)
+    explore_payload(scene, [scene.settings.iou])
+
+
+def _anchors() -> None:
+    from nmsviz.anchors.assign import assign
+
+    assign([[0, 0, 9, 9]], 16, 16)
+
+
+def job(name: str) -> Future[None]:
+    """Start the "suppression" or "anchors" job unless it has been started."""
+    with _lock:
+        if name not in _jobs:
+            pool = ThreadPoolExecutor(1, "warmup")
+            _jobs[name] = pool.submit({"suppression": _suppression, "anchors": _anchors}[name])
+            pool.shutdown(wait=False)
+        return _jobs[name]

@@ -1,0 +1,112 @@
+"""The copy of a workspace that the browser keeps, to outlive a reload or a server restart."""
+
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from nmsviz.anchors.presets import Preset
+from nmsviz.core.boxes import Boxes, require_usable
+from nmsviz.core.dataset import Source
+from nmsviz.demo.scenes import BUNDLED
+from nmsviz.scene.saved import StoredSettings
+from nmsviz.scene.scene import Scene
+from nmsviz.workspace.sheet import Sheet
+from nmsviz.workspace.workspace import Collection, Key, View, Workspace
+
+
+class StoredSheet(msgspec.Struct):
+    """All of a scene but its picture and settings. Sent only when its token is new."""
+
+    key: Key
+    token: str
+    edited: bool
+    title: str
+    image_title: str
+    name: str
+    size: tuple[float, float]
+    sized: bool
+    credit: str
+    sources: tuple[Source, ...]
+    names: tuple[str, ...]
+    columns: dict[str, bytes]
+    ids: bytes
+
+
+class State(msgspec.Struct):
+    """The small part, sent every time."""
+
+    current: Key
+    launched: str
+    view: View
+    preset: Preset
+    settings: list[tuple[Key, StoredSettings]]
+
+
+def worth_keeping(workspace: Workspace) -> dict[Key, Sheet]:
+    return {key: s for key, s in workspace.sheets.items() if s.edited or key[0] not in BUNDLED}
+
+
+def store_state(workspace: Workspace) -> str:
+    settings = [
+        (key, StoredSettings(**s.scene.settings._asdict())) for key, s in workspace.sheets.items()
+    ]
+    state = State(workspace.key, workspace.launched, workspace.view, workspace.preset, settings)
+    return msgspec.json.encode(state).decode()
+
+
+def store_sheet(workspace: Workspace, key: Key) -> bytes:
+    sheet, collection = workspace.sheets[key], workspace.collections[key[0]]
+    scene = sheet.scene
+    columns = {name: column.tobytes() for name, column in scene.boxes.columns().items()}
+    return msgspec.msgpack.encode(StoredSheet(
+        key, sheet.token, sheet.edited, collection.title, collection.images[key[1]], scene.name,
+        (scene.width, scene.height), scene.sized, scene.credit, scene.sources,
+        scene.boxes.names, columns, scene.ids.tobytes(),
+    ))  # fmt: skip
+
+
+def restore(workspace: Workspace, stored_state: str, stored_sheets: list[bytes]) -> None:
+    """Raises ValueError on a damaged backup, having restored what came before the damage."""
+    for data in stored_sheets:
+        stored = msgspec.msgpack.decode(data, type=StoredSheet)
+        scene, key = _scene(stored), stored.key
+        if workspace.knows(key):  # bundled or named on the command line: the picture is here
+            scene = replace(scene, picture=workspace.sheet(key).scene.picture)
+        else:
+            collection = workspace.collections.setdefault(
+                key[0], Collection(stored.title, {}, image=key[1])
+            )
+            collection.images[key[1]] = stored.image_title
+        workspace.sheets[key] = Sheet(scene, stored.edited, stored.token)
+    state = msgspec.json.decode(stored_state, type=State)
+    for key, settings in state.settings:
+        if workspace.knows(key):
+            sheet = workspace.sheet(key)
+            sheet.show(replace(sheet.scene, settings=settings.settings()))
+    workspace.preset = state.preset
+    if workspace.knows(state.current) and workspace.launched in ("", state.launched):
+        workspace.go_to(*state.current)
+        workspace.view = state.view
+
+
+def _scene(stored: StoredSheet) -> Scene:
+    columns = {
+        name: np.frombuffer(stored.columns.get(name, b""), like.dtype).reshape(-1, *like.shape[1:])
+        for name, like in Boxes.of([]).columns().items()
+    }
+    boxes, ids = Boxes(**columns, names=stored.names), np.frombuffer(stored.ids, np.int64)
+    require_usable(boxes.xyxy, stored.name)
+    known = (boxes.classes >= 0) & (boxes.classes < len(boxes.names))
+    known &= (boxes.source >= -1) & (boxes.source < len(stored.sources))
+    if len(ids) != len(boxes) or not (known & (boxes.truth | np.isfinite(boxes.scores))).all():
+        raise ValueError("its columns do not agree")
+    return Scene(
+        stored.name,
+        *stored.size,
+        boxes,
+        ids,
+        stored.sources,
+        sized=stored.sized,
+        credit=stored.credit,
+    )

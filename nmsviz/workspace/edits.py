@@ -1,0 +1,197 @@
+"""What the viewer can ask for. Each edit names its scene, so a late one cannot hit another."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from nmsviz.anchors.presets import preset_for
+from nmsviz.core.arrays import Flags
+from nmsviz.core.boxes import Boxes
+from nmsviz.core.errors import InputError
+from nmsviz.core.layout import Layout, Order
+from nmsviz.core.limits import COORDINATE
+from nmsviz.demo.simulate import scatter
+from nmsviz.scene.opening import read_as, with_picture
+from nmsviz.scene.saved import StoredSettings
+from nmsviz.workspace.sheet import Sheet
+from nmsviz.workspace.workspace import Key, View, Workspace
+
+Number = Annotated[float, msgspec.Meta(ge=-COORDINATE, le=COORDINATE)]
+Box = tuple[Number, Number, Number, Number]
+Id = Annotated[int, msgspec.Meta(gt=-(2**31), lt=2**31)]
+
+
+class Edit(msgspec.Struct, tag_field="op", tag=str.lower):
+    n: int
+    scene: Key
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        raise NotImplementedError
+
+
+class Add(Edit):
+    id: Id
+    box: Box
+    label: str
+    score: Number | None = None
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        if self.id not in sheet.scene.ids:
+            box = Boxes.of([self.box], self.score, [self.label])
+            sheet.commit(sheet.scene.with_boxes(box, np.array([self.id])))
+
+
+class Change(Edit):
+    id: Id
+    box: Box | None = None
+    score: Number | None = None
+    label: str | None = None
+    truth: bool | None = None
+    gesture: int | None = None
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        boxes, this = sheet.scene.boxes, sheet.scene.ids == self.id
+        if self.box is not None:
+            xyxy = np.where(this[:, None], self.box, boxes.xyxy)
+            boxes = replace(
+                boxes, xyxy=xyxy, written=np.where(this[:, None], np.nan, boxes.written)
+            )
+        if self.score is not None:
+            boxes = replace(boxes, scores=np.where(this, self.score, boxes.scores))
+        if self.label is not None:
+            names = tuple(dict.fromkeys((*boxes.names, self.label)))
+            boxes = replace(
+                boxes, names=names, classes=np.where(this, names.index(self.label), boxes.classes)
+            )
+        if self.truth is not None:
+            boxes = _with_kind(boxes, this, self.truth)
+        if this.any():
+            sheet.commit(replace(sheet.scene, boxes=boxes), self.gesture)
+
+
+class Remove(Edit):
+    id: Id
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        if self.id in sheet.scene.ids:
+            sheet.commit(sheet.scene.without(sheet.scene.ids == self.id))
+
+
+class Clear(Edit):
+    truth: bool
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        sheet.commit(sheet.scene.without(sheet.scene.boxes.truth == self.truth))
+
+
+class Undo(Edit):
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        sheet.travel(back=True)
+
+
+class Redo(Edit):
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        sheet.travel(back=False)
+
+
+class Reset(Edit):
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        if workspace.can_reset(self.scene):
+            original = workspace.original(self.scene)
+            if sheet.scene.picture and not original.picture:
+                original = with_picture(original, sheet.scene.picture)
+            sheet.commit(original)
+            sheet.edited = False
+
+
+class Scatter(Edit):
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        """Replaces earlier simulated candidates, so pressing again deals a new hand."""
+        scene = sheet.scene
+        if not len(scene.truths):
+            raise InputError(
+                "Draw a truth first: simulated candidates are scattered around truths."
+            )
+        scene = scene.without(scene.boxes.simulated & ~scene.boxes.truth)
+        sheet.commit(scene.with_boxes(scatter(scene.truths, np.random.default_rng(abs(self.n)))))
+
+
+class Reread(Edit):
+    source: int
+    order: Order
+    normalised: bool
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        if 0 <= self.source < len(sheet.scene.sources):
+            sheet.commit(read_as(sheet.scene, self.source, Layout(self.order, self.normalised)))
+
+
+class Kind(Edit):
+    source: int
+    truth: bool
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        boxes = sheet.scene.boxes
+        sheet.commit(
+            replace(sheet.scene, boxes=_with_kind(boxes, boxes.source == self.source, self.truth))
+        )
+
+
+class Adjust(Edit):
+    """Change NMS settings. A slider's move is no step to undo; a remedy is."""
+
+    changes: dict[str, Any]
+    undoable: bool = False
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        settings = msgspec.convert(
+            sheet.scene.settings._asdict() | self.changes, StoredSettings
+        ).settings()
+        (sheet.commit if self.undoable else sheet.show)(replace(sheet.scene, settings=settings))
+
+
+class Look(Edit):
+    changes: dict[str, Any]
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        workspace.view = msgspec.convert(
+            msgspec.structs.asdict(workspace.view) | self.changes, View
+        )
+
+
+class Rule(Edit):
+    """Change how anchors are labelled."""
+
+    positive_iou: float
+    negative_iou: float
+    threshold_rule: bool
+    best_anchor_rule: bool
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        changes = {name: getattr(self, name) for name in self.__struct_fields__[2:]}
+        workspace.preset = preset_for(workspace.preset, **changes)
+
+
+AnyEdit = (
+    Add
+    | Change
+    | Remove
+    | Clear
+    | Undo
+    | Redo
+    | Reset
+    | Scatter
+    | Reread
+    | Kind
+    | Adjust
+    | Look
+    | Rule
+)
+
+
+def _with_kind(boxes: Boxes, these: Flags, truth: bool) -> Boxes:
+    """A truth keeps any score it had, in case it is switched back; without one it scores 1."""
+    scores = np.where(these & np.isnan(boxes.scores) & (not truth), 1.0, boxes.scores)
+    return replace(boxes, truth=np.where(these, truth, boxes.truth), scores=scores)

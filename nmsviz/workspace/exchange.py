@@ -1,0 +1,102 @@
+"""The conversation with the viewer.
+
+Streamlit can drop a message, so the browser numbers its edits and repeats all of them until a
+reply acknowledges them. Large things travel only while the browser does not say that it has them.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from nmsviz.core.errors import InputError
+from nmsviz.demo.scenes import BUNDLED
+from nmsviz.render.packet import pack
+from nmsviz.render.payload import Payload
+from nmsviz.workspace import backup
+from nmsviz.workspace.edits import AnyEdit, Edit
+from nmsviz.workspace.workspace import Workspace
+
+
+class _Backup(msgspec.Struct):
+    state: str
+    sheets: list[bytes]
+
+
+class _Message(msgspec.Struct):
+    workspace: str
+    edits: list[dict[str, Any]] = []
+    held: frozenset[str] = frozenset()
+    backup: _Backup | None = None
+
+
+@contextmanager
+def changing(workspace: Workspace) -> Iterator[None]:
+    """Wrap whatever a user does: bad input becomes the message on screen."""
+    with workspace.lock:
+        workspace.error = ""
+        try:
+            yield
+        except InputError as error:
+            workspace.error = str(error)
+
+
+def receive(workspace: Workspace, raw: object) -> None:
+    try:
+        message = msgspec.convert(raw, _Message)
+    except msgspec.ValidationError:
+        return
+    if message.workspace != workspace.id:
+        return  # meant for a session that has ended; the browser will offer its backup first
+    with workspace.lock:
+        workspace.held = message.held
+        if message.backup and not workspace.restored:
+            workspace.restored = True
+            try:
+                backup.restore(workspace, message.backup.state, message.backup.sheets)
+            except ValueError as error:
+                workspace.error = f"Some of this tab's earlier work could not be restored: {error}"
+        fresh = [
+            e
+            for e in message.edits
+            if isinstance(e.get("n"), int) and e["n"] > workspace.acknowledged
+        ]
+        if fresh:
+            workspace.error = ""
+        for edit in fresh:
+            workspace.acknowledged = edit["n"]
+            _apply(workspace, edit)
+
+
+def _apply(workspace: Workspace, raw: dict[str, Any]) -> None:
+    try:
+        edit: Edit = msgspec.convert(raw, AnyEdit)
+        if workspace.knows(edit.scene):
+            edit.apply(workspace.sheet(edit.scene), workspace)
+    except InputError as error:
+        workspace.error = str(error)
+    except msgspec.ValidationError as error:
+        workspace.error = f"That change was not made: {error}."
+
+
+def reply(workspace: Workspace, payload: Payload) -> bytes:
+    """Call it under the lock that `payload` was made under."""
+    meta, arrays = payload
+    sheet, kept = workspace.sheet(workspace.key), backup.worth_keeping(workspace)
+    scene = sheet.scene
+    if scene.picture and scene.picture.digest not in workspace.held:
+        arrays["picture"] = scene.picture.preview
+    for key, other in kept.items():
+        if other.token not in workspace.held:
+            arrays[f"backup:{other.token}"] = backup.store_sheet(workspace, key)
+    meta |= {
+        "workspace": workspace.id, "acknowledged": workspace.acknowledged,
+        "restored": workspace.restored, "state": backup.store_state(workspace),
+        "backups": [other.token for other in kept.values()],
+        "key": workspace.key, "token": sheet.token, "view": workspace.view, "error": workspace.error,
+        "canUndo": bool(sheet.past), "canRedo": bool(sheet.future),
+        "canReset": sheet.edited and workspace.can_reset(workspace.key),
+        "wantsPicture": scene.picture is None and workspace.current not in BUNDLED,
+    }  # fmt: skip
+    return pack(meta, arrays)
