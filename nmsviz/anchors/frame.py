@@ -52,4 +52,4 @@ class Frame:
         return np.asarray(scaled + np.array(self.offset * 2), np.float64)
 
     def to_image(self, xyxy: Floats) -> Floats:
-        return (xyxy - np.array(self.offset * 2)) / np.array(self.scale * 2)
+        return np.asarray((xyxy - np.array(self.offset * 2)) / np.array(self.scale * 2))

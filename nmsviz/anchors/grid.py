@@ -7,6 +7,7 @@ only on the row, which is what lets matching look at nearby cells alone.
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import ceil, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -134,7 +135,7 @@ def shapes_on(
     if style == "ssd":
         squares = [[side, side] for side in (sizes[0], sqrt(sizes[0] * sizes[1]))]
         return np.array(squares + [[sizes[0] / sqrt(r), sizes[0] * sqrt(r)] for r in ratios])
-    number = np.float32 if style == "torchvision" else np.float64
+    number: Any = np.float32 if style == "torchvision" else np.float64
     ratio, size = np.array(ratios, number)[:, None], np.array(sizes, number)
     if style == "caffe":  # a box of one stride is reshaped in whole pixels, then enlarged
         base = np.maximum(np.round(np.sqrt(stride**2 / ratio)), 1)

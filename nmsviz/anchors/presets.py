@@ -56,12 +56,11 @@ class Preset:
         for name, rows in (("size", self.sizes), ("ratio", self.ratios)):
             if len(rows) != len(strides):
                 raise InputError(
-                    f"There are {len(strides)} strides but {len(rows)} rows of {name}s. Give one row for each level."
+                    f"There are {len(strides)} strides but {len(rows)} rows of {name}s. "
+                    "Give one row for each level."
                 )
             if not all(row and all(1e-3 <= value <= 1e6 for value in row) for row in rows):
-                raise InputError(
-                    f"Every level needs a {name}, and every {name} must lie between 0.001 and a million."
-                )
+                raise InputError(f"Every level needs a {name}, each between 0.001 and a million.")
         if self.grid == "paired" and any(len(row) % 2 for row in self.sizes):
             raise InputError("Every anchor needs a width and a height.")
         if self.grid == "ssd" and any(len(row) != 2 for row in self.sizes):

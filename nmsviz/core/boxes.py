@@ -71,7 +71,9 @@ class Boxes:
         for part in parts or [cls.of([])]:
             recode = np.array([codes.setdefault(n, len(codes)) for n in part.names], np.int64)
             tables.append(part.columns() | {"classes": recode[part.classes]})
-        columns = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+        columns: dict[str, Any] = {
+            name: np.concatenate([table[name] for table in tables]) for name in tables[0]
+        }
         return cls(**columns, names=tuple(codes))
 
     def columns(self) -> dict[str, Any]:
@@ -98,7 +100,7 @@ class Boxes:
 
     @property
     def zero_area(self) -> Flags:
-        return np.asarray((self.xyxy[:, 2:] == self.xyxy[:, :2]).any(axis=1)) & ~self.inverted
+        return np.asarray((self.xyxy[:, 2:] == self.xyxy[:, :2]).any(axis=1) & ~self.inverted)
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:

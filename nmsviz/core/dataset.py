@@ -66,7 +66,8 @@ class Dataset:
     def unscaled(self) -> Flags:
         """Normalised boxes that stay between 0 and 1, because their image's size is unknown."""
         normalised = np.array([source.layout.normalised for source in self.sources], bool)
-        return normalised[self.boxes.source] & np.isnan(self.images.sizes[self.image, 0])
+        unsized = np.isnan(self.images.sizes[self.image, 0])
+        return np.asarray(normalised[self.boxes.source] & unsized)
 
     @cached_property
     def _by_image(self) -> tuple[Ints, Ints]:

@@ -31,7 +31,9 @@ class Bundled:
 BUNDLED = {
     "crowd": Bundled("Street crowd", "city.jpg", "city.objects", f"{_CITY} {_YOLOX}"),
     "faces": Bundled("Faces in the crowd", "city.jpg", "city.faces", f"{_CITY} {_YUNET}"),
-    "truck": Bundled("A car that is also a truck", "dog.jpg", "dog.objects", f"{_DARKNET} {_YOLOX}"),
+    "truck": Bundled(
+        "A car that is also a truck", "dog.jpg", "dog.objects", f"{_DARKNET} {_YOLOX}"
+    ),
     "horses": Bundled("Horses", "horses.jpg", "horses.objects", f"{_DARKNET} {_YOLOX}"),
     "astronaut": Bundled(
         "One face, found many times", "astronaut.png", "astronaut.faces",
@@ -39,7 +41,7 @@ BUNDLED = {
     ),
     "classic": Bundled(
         "The classic three boxes", boxes="classic", score=0, size=(520, 390),
-        credit="Candidates: the worked example of a widely copied NMS tutorial. Truth: model-labelled.",
+        credit="Candidates: from a widely copied NMS tutorial. Truth: model-labelled.",
     ),
     "blank": Bundled("Blank canvas", score=0),
 }  # fmt: skip

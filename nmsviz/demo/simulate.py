@@ -6,7 +6,7 @@ from nmsviz.core.boxes import Boxes
 
 
 def scatter(truths: Boxes, rng: np.random.Generator, each: int = 8) -> Boxes:
-    """`each` candidates around every truth; the worse one is placed, the lower it tends to score."""
+    """`each` candidates around every truth; the badly placed tend to score lower."""
     around = truths[np.repeat(np.arange(len(truths)), each)]
     count = len(around)
     sides = np.tile(np.abs(around.xyxy[:, 2:] - around.xyxy[:, :2]), 2)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nmsviz.anchors.assign import Assignment, Reason
 from nmsviz.anchors.grid import Level
+from nmsviz.anchors.presets import Preset
 from nmsviz.anchors.rules import as_compared
 from nmsviz.core.arrays import STOPS, Bytes
 from nmsviz.render import captions
@@ -32,26 +33,38 @@ def anchor_payload(scene: Scene, found: Assignment, cell: tuple[int, int, int] |
     held = np.isin(np.arange(len(reach)), found.positives.owner[always])
     ids = scene.ids[scene.boxes.truth & ~scene.boxes.crowd]
 
-    arrays["codes"] = codes
+    positives = np.unique(found.positives.anchor)
+    arrays["codes"], arrays["positives"] = codes, positives.astype(np.int32)
+    arrays["owners"] = ids[found.truth[positives]].astype(np.int32)
     for at, level in enumerate(grid.levels):
         for axis, (name, edges) in enumerate((("xs", level.xs), ("ys", level.ys))):
             continuous = edges + np.array([0, grid.extra])
             arrays[f"{name}{at}"] = (continuous - frame.offset[axis]) / frame.scale[axis]
-    meta["notes"] += found.notes
+    meta["notes"] += [*found.notes, *filter(None, [preset.caveat])]
     meta |= {
-        "page": "anchors", "fixed": FIXED, "best": BEST,
+        "page": "anchors", "fixed": FIXED, "best": BEST, "byIou": preset.rule == "iou",
         "reasons": [
-            {"name": reason.name, "label": reason.label.name.lower(), "words": captions.REASONS[reason]}
-            for reason in Reason
+            {"name": reason.name, "label": reason.label.name.lower(), "words": full, "short": short}
+            for reason, (full, short) in captions.REASONS.items()
         ],
-        "title": preset.title, "caveat": preset.caveat, "byIou": preset.rule == "iou",
+        "possible": [reason.name for reason in _possible(preset)],
         "positive": round(preset.positive_iou * 100), "negative": round(preset.negative_iou * 100),
         "thresholdRule": preset.threshold_rule, "bestAnchorRule": preset.best_anchor_rule,
         "resized": frame.resized, "levels": [_level(level, found) for level in grid.levels],
-        "objects": {"ids": ids.tolist(), "bestIou": found.best_iou.tolist(), "reach": reach.tolist(), "held": held.tolist()},
+        "objects": {
+            "ids": ids.tolist(), "bestIou": found.best_iou.tolist(),
+            "reach": reach.tolist(), "held": held.tolist(),
+        },
         "cell": _cell(found, cell, ids.tolist()) if cell else None,
     }  # fmt: skip
     return meta, arrays
+
+
+def _possible(preset: Preset) -> list[Reason]:
+    if preset.rule != "iou":
+        return [Reason.SHAPE, Reason.NOT_CHOSEN]
+    by_iou = [Reason.THRESHOLD, Reason.BEST_ANCHOR, Reason.LOW_IOU, Reason.BETWEEN]
+    return by_iou + [Reason.BORDER] * preset.ignore_border
 
 
 def _codes(found: Assignment) -> Bytes:
@@ -72,7 +85,8 @@ def _level(level: Level, found: Assignment) -> dict[str, Any]:
     sizes = np.stack([np.diff(level.xs[:, 0])[:, 0], np.diff(level.ys[:, 0])[:, 0]], 1)
     return {
         "stride": level.stride, "first": level.first, "columns": level.columns, "rows": level.rows,
-        "sizes": np.round(sizes + found.grid.extra).tolist(), "cover": found.frame.to_image(cover).tolist(),
+        "sizes": np.round(sizes + found.grid.extra).tolist(),
+        "cover": found.frame.to_image(cover).tolist(),
     }  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-_FOLDER = Path(__file__).parent / "viewer"
+FOLDER = Path(__file__).parent / "viewer"
 _IMPORT = re.compile(r'from "\./([\w-]+\.js)"')
 
 # Inline code cannot import by relative path, so each module becomes a Blob, dependencies first.
@@ -14,7 +14,8 @@ _LOADER = """
 const load = () => {
   const urls = {};
   for (const [name, source] of SOURCES) {
-    const linked = source.replace(/from "\\.\\/([\\w-]+\\.js)"/g, (_, file) => `from "${urls[file]}"`);
+    const link = (_, file) => `from "${urls[file]}"`;
+    const linked = source.replace(/from "\\.\\/([\\w-]+\\.js)"/g, link);
     urls[name] = URL.createObjectURL(new Blob([linked], { type: "text/javascript" }));
   }
   return import(urls["main.js"]);
@@ -26,7 +27,7 @@ const viewer = await (globalThis.nmsvizViewer ??= load());
 @cache
 def script() -> str:
     """A module that leaves the viewer's exports in `viewer`."""
-    sources = {path.name: path.read_text("utf-8") for path in sorted(_FOLDER.glob("*.js"))}
+    sources = {path.name: path.read_text("utf-8") for path in sorted(FOLDER.glob("*.js"))}
     order = TopologicalSorter({name: _IMPORT.findall(code) for name, code in sources.items()})
     listed = json.dumps([(name, sources[name]) for name in order.static_order()])
     return f"const SOURCES = {listed};{_LOADER}"
@@ -34,4 +35,4 @@ def script() -> str:
 
 @cache
 def styles() -> str:
-    return "\n".join(path.read_text("utf-8") for path in sorted(_FOLDER.glob("*.css")))
+    return "\n".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.css")))

@@ -15,8 +15,9 @@ FATES = {
 
 EXPLORE = {
     "fates": [FATES[fate] for fate in Fate],
+    "hint": "Click any box to see why it was kept or removed.",
     "why": [
-        "{box} is kept: no better box that was kept competes with it at {measure} {above} {iou}.",
+        "{box} is kept: no better rival that was kept overlaps it by {measure} {above} {iou}.",
         "{box} is removed by {by}: their {measure} is {overlap} {above} {iou}, and {by} {wins}.",
         "{box} never enters NMS: its score, {score}, does not pass the cut of {cut}.",
         "{box} survives NMS but is over the cap: {cap} better boxes were already kept.",
@@ -37,7 +38,7 @@ EXPLORE = {
         "pick": "{box} has the best score left in the queue, {score}, so it is kept.",
         "capped": "{box} is next in the queue, but the cap of {cap} is reached.",
         "goes": "{rival} overlaps {box} by {overlap} {above} {iou}, so it goes.",
-        "stays": "{rival} overlaps {box} by only {overlap} {within} {iou}, so it stays in the queue.",
+        "stays": "{rival} overlaps {box} by only {overlap} {within} {iou}, so it stays queued.",
         "removals": "{box} removes {removed}, leaving {left} in the queue.",
         "none": "{box} removes nothing, leaving {left} in the queue.",
         "done": "The queue is empty: {kept} kept, out of {count}.",
@@ -53,14 +54,15 @@ EXPLORE = {
     ],
 }
 
+# In full, and short enough for a table.
 REASONS = {
-    Reason.THRESHOLD: "IoU ≥ {positive}",
-    Reason.BEST_ANCHOR: "a truth’s best anchor",
-    Reason.SHAPE: "its shape and cell fit a truth",
-    Reason.LOW_IOU: "IoU < {negative} with every truth",
-    Reason.NOT_CHOSEN: "chosen for no truth",
-    Reason.BETWEEN: "between the thresholds",
-    Reason.BORDER: "crosses the border",
+    Reason.THRESHOLD: ("IoU ≥ {positive} with a truth", "IoU ≥ {positive}"),
+    Reason.BEST_ANCHOR: ("a truth’s best anchor", "best anchor"),
+    Reason.SHAPE: ("its shape and cell fit a truth", "shape and cell fit"),
+    Reason.LOW_IOU: ("IoU < {negative} with every truth", "IoU < {negative}"),
+    Reason.NOT_CHOSEN: ("chosen for no truth", "not chosen"),
+    Reason.BETWEEN: ("between the thresholds", "between thresholds"),
+    Reason.BORDER: ("crosses the border", "crosses the border"),
 }
 
 

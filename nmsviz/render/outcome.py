@@ -65,7 +65,8 @@ def for_terminal(dataset: Dataset, outcome: Outcome, settings: Settings) -> Grou
         ]
         table.add_row(*(Text("".join(filter(str.isprintable, cell))) for cell in cells))
     how = [f"NMS IoU {settings.iou:g}", *[f"score cut {settings.score:g}"] * bool(settings.score)]
-    title = f"Kept {len(outcome.kept):,} of {outcome.entered:,} ({', '.join(how + captions.unusual(settings))})"
+    how += captions.unusual(settings)
+    title = f"Kept {len(outcome.kept):,} of {outcome.entered:,} ({', '.join(how)})"
     more = len(outcome.kept) - len(shown)
     after = [f"… and {more:,} more; --json or --out gives them all."] * bool(more)
     return Group(

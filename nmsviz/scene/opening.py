@@ -32,7 +32,8 @@ def open_scene(dataset: Dataset, image: int) -> Scene:
         )
         size = _SQUARE if unscaled.any() else _canvas(boxes)
     name = base_name(dataset.images.names[image])
-    scene = Scene(name, *size.tolist(), boxes, np.arange(len(boxes)), sources, sized=sized)
+    width, height = size.tolist()
+    scene = Scene(name, width, height, boxes, np.arange(len(boxes)), sources, sized=sized)
     if dataset.saved is not None and len(dataset.images) == 1 and len(dataset.sources) == 1:
         scene = saved.restored(scene, dataset.saved, dataset.sources[0].file)
     file = dataset.images.files[image]

@@ -72,7 +72,7 @@ def to_coco(scene: Scene) -> bytes:
     )
     size = {"width": round(scene.width), "height": round(scene.height)}
     return msgspec.json.encode({
-        "info": {"description": "A scene saved by nmsviz. Annotations with a score are candidates."},
+        "info": {"description": "Saved by nmsviz. Annotations with a score are candidates."},
         "images": [{"id": 1, "file_name": scene.name, **size}],
         "categories": [{"id": k, "name": boxes.names[code]} for k, code in enumerate(used, 1)],
         "annotations": annotations,

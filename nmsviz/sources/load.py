@@ -43,7 +43,7 @@ def load(
         where = ", ".join(str(getattr(path, "name", path)) for path in paths)
         raise InputError(f"holds no pictures or boxes. {_ACCEPTED}", where)
 
-    root = os.path.commonprefix([file.name for file in found]).rpartition("/")[0]
+    root = "/".join(os.path.commonprefix([file.name.split("/")[:-1] for file in found]))  # noqa: RUF071
     out = Collector(Catalogue(photos, root))
     dispatch.Dispatcher(out, yolo.read_names(f for f in texts if f in names)).read(labels)
     if out.problems and not out.catalogue.entries and not out.parts[0] and len(labels) == 1:
@@ -71,7 +71,7 @@ def _order(layout: str) -> Order:
 
 def _gather(paths: Iterable[str | os.PathLike[str] | File]) -> tuple[set[File], list[File]]:
     """The files that were named one by one, and all files."""
-    named, found = set(), {}
+    named, found = set[File](), dict[str, File]()
     for path in paths:
         files = [path] if isinstance(path, File) else list(on_disk(Path(path)))
         if isinstance(path, File) or not Path(path).is_dir():

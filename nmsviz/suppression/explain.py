@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from math import ceil, log10
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -86,7 +87,8 @@ def explain_pair(
 
 def score_stops(scores: Floats) -> Floats:
     """The score slider's positions: 0 to 1, or to 10, 100 … when scores go that high."""
-    return np.arange(101) * 10 ** np.ceil(np.log10(scores.max(initial=1))).clip(max=300) / 100
+    top = 10 ** min(ceil(log10(scores.max(initial=1))), 300)
+    return np.arange(101) * float(top) / 100
 
 
 def _overlap(ranking: Ranking, a: int, b: int, over_smaller: bool) -> float:

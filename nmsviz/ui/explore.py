@@ -48,7 +48,7 @@ def _settings(own: Workspace) -> None:
     for at, group in enumerate([*groups, []] if len(names) > 1 and not settings.agnostic else []):
 
         def regroup(chosen: list[str], at: int = at) -> None:
-            rows = [*groups[:at], chosen, *groups[at + 1 :]]
+            rows: list[list[Any]] = [*groups[:at], chosen, *groups[at + 1 :]]
             change(groups=tuple(tuple(row) for row in rows if row))
 
         st.multiselect(

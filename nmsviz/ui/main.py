@@ -12,7 +12,9 @@ _HERE = Path(__file__).parent
 
 
 def main() -> None:
-    st.set_page_config("nmsviz", ":material/select_all:", layout="wide")
+    # A Material icon as the page's would be fetched from Google.
+    st.set_page_config("nmsviz", _HERE / "icon.svg", layout="wide")
+    st.logo(_HERE / "icon.svg")
     st.html(_HERE / "app.css")
     pages = [
         _page("Explore", ":material/filter_none:", "suppression"),

@@ -34,7 +34,9 @@ def controls(own: Workspace) -> None:
 
     def number(label: str, name: str, step: float = 1) -> None:
         value = getattr(preset, name)
-        st.number_input(label, step=step, **mirror(name, value, lambda new: change(**{name: new})))
+        # Two decimals, so that the thresholds stay on the sliders' stops.
+        bound = mirror(name, value, lambda new: change(**{name: round(new, 2)}))
+        st.number_input(label, step=step, **bound)
 
     st.selectbox(
         "Detector",

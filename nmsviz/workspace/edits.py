@@ -1,7 +1,7 @@
 """What the viewer can ask for. Each edit names its scene, so a late one cannot hit another."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -164,31 +164,27 @@ class Look(Edit):
 class Rule(Edit):
     """Change how anchors are labelled."""
 
-    positive_iou: float
-    negative_iou: float
-    threshold_rule: bool
-    best_anchor_rule: bool
+    changes: dict[
+        Literal["positive_iou", "negative_iou", "threshold_rule", "best_anchor_rule"], float | bool
+    ]
 
     def apply(self, sheet: Sheet, workspace: Workspace) -> None:
-        changes = {name: getattr(self, name) for name in self.__struct_fields__[2:]}
-        workspace.preset = preset_for(workspace.preset, **changes)
+        workspace.preset = preset_for(
+            workspace.preset, **{str(k): v for k, v in self.changes.items()}
+        )
+
+
+class Dismiss(Edit):
+    """Close the message on screen, as any edit does."""
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        workspace.error = ""
 
 
 AnyEdit = (
-    Add
-    | Change
-    | Remove
-    | Clear
-    | Undo
-    | Redo
-    | Reset
-    | Scatter
-    | Reread
-    | Kind
-    | Adjust
-    | Look
-    | Rule
-)
+    Add | Change | Remove | Clear | Undo | Redo | Reset | Scatter | Reread | Kind
+    | Adjust | Look | Rule | Dismiss
+)  # fmt: skip
 
 
 def _with_kind(boxes: Boxes, these: Flags, truth: bool) -> Boxes:

@@ -25,7 +25,9 @@ class View(msgspec.Struct, frozen=True):
     compare: tuple[Stop, Stop] = (40, 60)
     truths: bool = False
     pair: tuple[int, int] | None = None  # box ids
-    level: int = 0
+    focus: int | None = None  # the id of a box to close in on
+    level: int = -1  # all of them
+    anchor: int | None = None
     cell: tuple[int, int, int] | None = None  # level, row, column
 
 
@@ -83,10 +85,12 @@ class Workspace:
         dataset = self.collections[key[0]].dataset
         return bundled_scene(key[0]) if dataset is None else open_scene(dataset, key[1])
 
-    def go_to(self, collection: str, image: int | None = None) -> None:
+    def go_to(self, collection: str, image: int | None = None, focus: int | None = None) -> None:
         """Show a scene. If it cannot be opened, the one on screen stays."""
         image = self.collections[collection].image if image is None else image
         scene = self.sheet((collection, image)).scene
         self.current, self.collections[collection].image = collection, image
         truths = collection not in BUNDLED or not len(scene.candidates)
-        self.view = msgspec.structs.replace(self.view, pair=None, cell=None, truths=truths)
+        self.view = msgspec.structs.replace(
+            self.view, pair=None, cell=None, anchor=None, focus=focus, truths=truths
+        )

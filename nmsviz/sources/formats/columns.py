@@ -18,11 +18,13 @@ NORMALISED_MAX = 1.5
 ADD_HEADER = "Add a header row such as x1,y1,x2,y2,score,class."
 
 _LEFT, _TOP = "x1 xmin minx left xtl startx xstart", "y1 ymin miny top ytl starty ystart"
+_RIGHT, _BOTTOM = "x2 xmax maxx right xbr endx xend", "y2 ymax maxy bottom ybr endy yend"
+_CENTRE = ("cx xc xcenter xcentre centerx centrex", "cy yc ycenter ycentre centery centrey")
 _SIZE = ("w width", "h height")
 _BOX_NAMES: tuple[tuple[Order | None, tuple[str, ...]], ...] = (
     (Order.CORNERS, ("x0", "y0", "x1", "y1")),
-    (Order.CORNERS, (_LEFT, _TOP, "x2 xmax maxx right xbr endx xend", "y2 ymax maxy bottom ybr endy yend")),
-    (Order.CENTRE_SIZE, ("cx xc xcenter xcentre centerx centrex", "cy yc ycenter ycentre centery centrey", *_SIZE)),
+    (Order.CORNERS, (_LEFT, _TOP, _RIGHT, _BOTTOM)),
+    (Order.CENTRE_SIZE, (*_CENTRE, *_SIZE)),
     (Order.CORNER_SIZE, (_LEFT + " x0", _TOP + " y0", *_SIZE)),
     (None, ("x", "y", *_SIZE)),
 )  # fmt: skip
@@ -79,7 +81,7 @@ def _roles(names: list[str], box: list[int]) -> dict[str, int]:
     free = {
         name: position for position, name in reversed(list(enumerate(names))) if position not in box
     }
-    roles = {}
+    roles: dict[str, int] = {}
     for role, known in _ROLE_NAMES.items():
         exact = (free[name] for name in known.split() if name in free)
         pattern = {"score": "score|conf|prob", "label": "class|label|categor"}.get(role, "(?!)")

@@ -84,7 +84,8 @@ def _columns(table: Table, file: str) -> tuple[columns.Columns, int]:
             return found, len(table.header)
         names = ", ".join(str(name)[:20] for name in table.header[:12])
         raise InputError(
-            f"found no box among the columns {names}. Name them x1,y1,x2,y2 or x,y,w,h or cx,cy,w,h.",
+            f"found no box among the columns {names}. "
+            "Name them x1,y1,x2,y2 or x,y,w,h or cx,cy,w,h.",
             file,
         )
     width = Counter(map(len, table.rows)).most_common(1)[0][0]

@@ -1,0 +1,126 @@
+"""What a user waits for in headless Chromium, beside a Streamlit app that does nothing."""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import clustered, ms, report
+from tests.browser.driver import LAPTOP, User, chromium, serving
+from tests.samples import picture
+
+BARE = [sys.executable, "-m", "streamlit", "run", "benchmarks/bare_app.py"]
+BARE += ["--server.headless=true", "--server.port"]
+
+# Do something on each of 150 frames; frames a second over the last 140.
+FRAMES = """async (element, [low, high, wheel]) => {
+  const frame = () => new Promise(requestAnimationFrame), { x, y } = element.getBoundingClientRect();
+  let start;
+  for (let k = 0; k < 150; k++) {
+    const now = await frame(), swing = Math.abs((k % 40) - 20) / 20;
+    if (k === 9) start = now;
+    if (k === 149) return 140000 / (now - start);
+    if (wheel) {
+      const turn = { deltaY: k % 40 < 20 ? -30 : 30, clientX: x + 300, clientY: y + 200 };
+      element.dispatchEvent(new WheelEvent("wheel", { ...turn, bubbles: true }));
+    } else {
+      element.value = low + (high - low) * swing;
+      element.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+  }
+}"""
+EDIT = """({ app }, k) => new Promise((done) => {
+  const start = performance.now();
+  app.edit({ op: "change", id: 5, box: [k, k, 99 + k, 99 + k] });
+  const check = () => (app.link.pending.length || app.frame ? setTimeout(check) : done(performance.now() - start));
+  check();
+})"""  # noqa: E501
+ECHO = """(k) => new Promise((done) => {
+  const start = performance.now();
+  window.answered = (n) => n === k && done(performance.now() - start);
+  window.ask(k);
+})"""
+
+
+@contextmanager
+def looking_at(browser, count):
+    with tempfile.TemporaryDirectory() as folder:
+        photo, boxes = Path(folder, "scene.jpg"), Path(folder, "scene.npy")
+        photo.write_bytes(picture(1280, 720, "JPEG"))
+        np.save(boxes, np.column_stack(clustered(count)))
+        with serving(photo, boxes) as server, browser.new_context(**LAPTOP) as context:
+            yield User(context.new_page()).open(server.url).idle()
+
+
+def frames(user, what, slider, low=0.4, high=0.6, target=55):
+    sent = len(user.sent)
+    element = user.slider(slider) if slider else user.viewer.locator("canvas").first
+    rate = element.evaluate(FRAMES, [low, high, not slider])
+    assert len(user.sent) == sent, "a drag must send nothing"
+    report(what, "no messages sent", rate, at_least=target, unit=" fps")
+
+
+def dragging(browser):
+    for count in (8400, 30_000):
+        with looking_at(browser, count) as user:
+            frames(user, f"Drag NMS IoU, 0.4–0.6, {count:,} boxes", "NMS IoU")
+            frames(user, f"Drag NMS IoU, 0.9–1, {count:,} boxes", "NMS IoU", 0.9, 1)
+            user.slide("NMS IoU", 0.5)
+            frames(user, f"Zoom, {count:,} boxes", None)
+            frames(user, f"Drag the score cut, {count:,} boxes", "Score cut", 0, 0.4)
+
+
+def typical(page, call):
+    times = []
+    for k in range(1, 31):
+        times.append(call(k) / 1e3)
+        page.wait_for_timeout(80)
+    return statistics.median(times[5:])
+
+
+def editing(browser):
+    with serving("echo", command=BARE) as server, browser.new_context(**LAPTOP) as context:
+        page = context.new_page()
+        page.goto(server.url)
+        page.wait_for_function("Boolean(window.ask)")
+        floor = typical(page, lambda k: page.evaluate(ECHO, k))
+    with looking_at(browser, 1000) as user:
+        ours = typical(user.page, lambda k: user.page.locator(".holder").evaluate(EDIT, k))
+    detail = f"{ms(ours)}; a component that does nothing {ms(floor)}"
+    report("Edit to repainted, 1,000 boxes", detail, ours / floor, at_most=1.5)
+
+
+def launch(browser, selector, **options):
+    with browser.new_context(**LAPTOP) as context:
+        page, start = context.new_page(), time.perf_counter()
+        with serving(**options) as server:
+            page.goto(server.url, wait_until="commit")
+            while not page.locator(selector).count():
+                time.sleep(0.02)
+            return time.perf_counter() - start
+
+
+def launching(browser):
+    ready = ".viewer[aria-busy=false]"
+    runs = [
+        (launch(browser, ready), launch(browser, "[data-testid=stText]", command=BARE))
+        for _ in range(5)
+    ]
+    ours, floor = np.median(runs, axis=0)
+    report(
+        "Launch to first picture", f"{ms(ours)}; a one-line app {ms(floor)}", ours / floor, at_most=1.5
+    )  # fmt: skip
+    with tempfile.TemporaryDirectory() as empty:
+        first = launch(browser, ready, env=os.environ | {"NUMBA_CACHE_DIR": empty})
+    report("The once-only compile adds", f"first launch {ms(first)}", first - ours, at_most=6, unit=" s")
+
+
+if __name__ == "__main__":
+    with chromium() as browser:
+        for part in (dragging, editing, launching):
+            part(browser)

@@ -1,0 +1,96 @@
+// The conversation with Python; workspace/exchange.py is the other end.
+
+import { dropScenes, getScenes, keyOf, putScenes, readRecord, writeRecord } from "./vault.js";
+
+const RESEND_MS = 2500;
+const MOST_PICTURES = 8;
+
+const base64 = (bytes) =>
+  new Promise((resolve) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.split(",")[1]);
+    reader.readAsDataURL(new Blob([bytes]));
+  });
+
+export class Link {
+  // `edits` holds whatever the stored scenes do not yet include, so a reload can replay it.
+  record = { n: 0, workspace: null, state: null, scenes: [], edits: [], ...readRecord() };
+  pictures = new Map();
+  tokens = new Set();
+  workspace = null;
+  acknowledged = 0;
+  backup = null;
+  saving = Promise.resolve();
+  attempt = 0;
+  unsaved = false;
+
+  get pending() {
+    return this.record.edits.filter((edit) => edit.n > this.acknowledged);
+  }
+
+  /** Take a reply. False while this tab's earlier work is on its way to a new session. */
+  receive(data, send) {
+    const isNew = data.workspace !== this.workspace;
+    Object.assign(this, { send, workspace: data.workspace, acknowledged: data.acknowledged });
+    this.keepPicture(data);
+    if (this.record.state && this.record.workspace !== data.workspace && !data.restored) {
+      if (isNew) this.offerBackup();
+      return false;
+    }
+    this.backup = null;
+    this.save(data);
+    const lacksPicture = data.picture && !this.pictures.has(data.picture);
+    if (lacksPicture || (isNew && this.pending.length)) this.flush();
+    return true;
+  }
+
+  /** `edit` may be a function of its own number. A drag's moves replace each other. */
+  push(edit) {
+    const n = ++this.record.n;
+    const made = { n, ...(typeof edit === "function" ? edit(n) : edit) };
+    const { edits } = this.record;
+    if (made.gesture && edits.at(-1)?.gesture === made.gesture) edits.pop();
+    edits.push(made);
+    writeRecord(this.record);
+    this.flush();
+    return made;
+  }
+
+  flush() {
+    const held = [...this.pictures.keys(), ...this.tokens];
+    const { workspace, pending: edits, backup } = this;
+    this.send({ workspace, edits, held, backup, attempt: ++this.attempt });
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => (this.pending.length || this.backup) && this.flush(), RESEND_MS);
+  }
+
+  async offerBackup() {
+    await this.saving;
+    const scenes = await getScenes(this.record.scenes).catch(() => []);
+    this.backup = { state: this.record.state, sheets: await Promise.all(scenes.map(base64)) };
+    this.flush();
+  }
+
+  keepPicture({ picture, arrays }) {
+    if (!arrays.picture || this.pictures.has(picture)) return;
+    this.pictures.set(picture, createImageBitmap(new Blob([arrays.picture])));
+    if (this.pictures.size > MOST_PICTURES) this.pictures.delete(this.pictures.keys().next().value);
+  }
+
+  save({ workspace, state, backups, acknowledged, arrays }) {
+    const fresh = backups
+      .filter((token) => arrays[`backup:${token}`] && !this.tokens.has(token))
+      .map((token) => [token, arrays[`backup:${token}`].slice()]);
+    this.tokens = new Set(backups.filter((token) => this.tokens.has(token) || arrays[`backup:${token}`]));
+    const scenes = backups.map(keyOf);
+    this.saving = this.saving
+      .then(async () => {
+        if (fresh.length) await putScenes(fresh);
+        const stale = this.record.scenes.filter((key) => !scenes.includes(key));
+        const edits = this.record.edits.filter((edit) => edit.n > acknowledged);
+        writeRecord(Object.assign(this.record, { workspace, state, scenes, edits }));
+        if (stale.length) await dropScenes(stale);
+      })
+      .catch(() => { this.unsaved = true; });
+  }
+}

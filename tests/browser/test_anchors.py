@@ -1,0 +1,79 @@
+import pytest
+from playwright.sync_api import expect
+
+import nmsviz
+from nmsviz.demo.scenes import bundled_scene
+from tests.samples import picture
+
+DOG = bundled_scene("truck")
+
+
+@pytest.fixture
+def dog(user):
+    return user.choose("Scene", "also a truck").go("Anchors").settle()
+
+
+def counts(user):
+    lines = user.viewer.locator(".tally .main").all_inner_texts()
+    return {name.lower(): int(n.replace(",", "")) for name, n in map(str.split, lines)}
+
+
+def expected(preset="faster-rcnn", **changes):
+    return nmsviz.assign(DOG.truths.xyxy, DOG.width, DOG.height, preset, **changes).counts
+
+
+def test_both_thresholds_follow_the_drag_and_equal_python(dog):
+    assert counts(dog) == expected()
+    mouse = dog.page.mouse
+    for name, start, end, changes in [
+        ("Negative IoU", 0.3, 0.45, {"negative_iou": 0.45}),
+        ("Positive IoU", 0.7, 0.2, {"positive_iou": 0.2, "negative_iou": 0.2}),
+    ]:
+        mouse.move(*dog.on_track(name, start))
+        mouse.down()
+        sent = len(dog.sent)
+        mouse.move(*dog.on_track(name, end), steps=5)
+        assert (counts(dog.settle()), len(dog.sent)) == (expected(**changes), sent)
+        mouse.up()
+        assert counts(dog.settle().idle()) == expected(**changes)
+
+
+def test_a_cell_lists_its_nine_anchors(dog):
+    cell = dog.click(240, 380).page.get_by_role("region", name="Cell")
+    expect(cell.locator(".anchor-list button")).to_have_count(9)
+    for words in ("0.80 T1", "positive: IoU ≥ 0.70", "negative: IoU < 0.30", "crosses the border"):
+        expect(cell).to_contain_text(words)
+
+
+def test_colours_follow_a_moved_truth(dog):
+    assert counts(dog.drag(200, 480, 260, 450)) != expected()
+    dog.press("Undo")
+    assert counts(dog) == expected()
+
+
+def test_turning_off_the_best_anchor_rule_strands_an_object(dog):
+    expect(dog.row("T4")).to_contain_text("rescued")
+    dog.viewer.get_by_label("a truth’s best anchor").uncheck()
+    expect(dog.row("T4")).to_contain_text("unmatched")
+    assert counts(dog.settle()) == expected(best_anchor_rule=False)
+
+
+@pytest.mark.parametrize(("title", "preset"), [("FPN", "faster-rcnn-fpn"), ("YOLOv5", "yolov5")])
+def test_other_detectors(dog, title, preset):
+    assert counts(dog.choose("Detector", title).settle()) == expected(preset)
+
+
+def test_the_grid_is_editable_and_keeps_its_last_good_state(dog):
+    for stride in ("32", "0"):
+        if not dog.page.get_by_label("Stride").is_visible():
+            dog.tap("Anchor settings")
+        dog.page.get_by_label("Stride").fill(stride)
+        assert counts(dog.tap("Apply").settle()) == expected(strides=[32])
+    expect(dog.alert).to_contain_text("stride must be")
+
+
+def test_an_image_without_truths_invites_one(dog, write):
+    dog.drop(write("wide.png", picture(1000, 600))).settle()
+    expect(dog.status).to_contain_text("21,546 anchors")
+    assert counts(dog) == {"positive": 0, "negative": 8_151, "ignored": 13_395}
+    expect(dog.viewer).to_contain_text("Choose Draw truth")
