@@ -76,11 +76,16 @@ def dragging(browser):
 
 
 def typical(page, call):
-    times = []
-    for k in range(1, 31):
-        times.append(call(k) / 1e3)
-        page.wait_for_timeout(80)
-    return statistics.median(times[5:])
+    """Seconds on a page at rest, and on one that is drawing frames, as during a drag."""
+    medians = []
+    for first in (1, 101):
+        times = []
+        for k in range(first, first + 40):
+            times.append(call(k) / 1e3)
+            page.wait_for_timeout(60 + k % 17)
+        medians.append(statistics.median(times[5:]))
+        page.evaluate("() => { const tick = () => requestAnimationFrame(tick); tick(); }")
+    return medians
 
 
 def editing(browser):
@@ -88,11 +93,12 @@ def editing(browser):
         page = context.new_page()
         page.goto(server.url)
         page.wait_for_function("Boolean(window.ask)")
-        floor = typical(page, lambda k: page.evaluate(ECHO, k))
+        floors = typical(page, lambda k: page.evaluate(ECHO, k))
     with looking_at(browser, 1000) as user:
-        ours = typical(user.page, lambda k: user.page.locator(".holder").evaluate(EDIT, k))
-    detail = f"{ms(ours)}; a component that does nothing {ms(floor)}"
-    report("Edit to repainted, 1,000 boxes", detail, ours / floor, at_most=1.5)
+        times = typical(user.page, lambda k: user.page.locator(".holder").evaluate(EDIT, k))
+    for when, ours, floor in zip(("from rest", "during a drag"), times, floors, strict=True):
+        detail = f"{ms(ours)}; a component that does nothing {ms(floor)}"
+        report(f"Edit to repainted, 1,000 boxes, {when}", detail, ours / floor, at_most=1.5)
 
 
 def launch(browser, selector, **options):
@@ -117,7 +123,13 @@ def launching(browser):
     )  # fmt: skip
     with tempfile.TemporaryDirectory() as empty:
         first = launch(browser, ready, env=os.environ | {"NUMBA_CACHE_DIR": empty})
-    report("The once-only compile adds", f"first launch {ms(first)}", first - ours, at_most=6, unit=" s")
+    report(
+        "The once-only compile adds",
+        f"first launch {ms(first)}",
+        first - ours,
+        at_most=6,
+        unit=" s",
+    )
 
 
 if __name__ == "__main__":

@@ -34,9 +34,9 @@ def seconds(function, budget=0.4):
 def report(what, detail, value, *, at_least=None, at_most=None, unit="×"):
     """One row of the results table."""
     if at_least is not None:
-        target = f"≥ {at_least}{unit}" + " **missed**" * (value < at_least)
+        target = f"≥ {at_least}{unit}" + " **missed**" * bool(value < at_least)
     elif at_most is not None:
-        target = f"≤ {at_most}{unit}" + " **missed**" * (value > at_most)
+        target = f"≤ {at_most}{unit}" + " **missed**" * bool(value > at_most)
     else:
         target = "none"
     print(f"| {what} | {detail} | {value:,.1f}{unit} | {target} |", flush=True)

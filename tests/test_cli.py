@@ -18,6 +18,11 @@ def test_json_lists_the_kept_in_step(run, write):
     assert found["boxes"] == CLASSIC[0][::2]
 
 
+def test_classes_that_differ_only_in_case_are_pointed_out(run, write):
+    out = run("nms", write("a.csv", CLASSIC_CSV + "1,1,9,9,0.1,Cat"), "--json")[1]
+    assert any('"cat" and "Cat"' in note for note in json.loads(out)["notes"])
+
+
 def test_grouping_leaves_one_vehicle(run):
     def classes(*more):
         return json.loads(run("nms", DOG, "--score", 0.25, "--json", *more)[1])["classes"]

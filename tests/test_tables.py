@@ -29,6 +29,8 @@ SAME = {
     "excel.csv": ("\ufeff" + CLASSIC_CSV.replace(",", ";").replace(".", ",")).replace("\n", "\r\n"),
     "unicode.txt": CLASSIC_CSV.replace(",", "\t").encode("utf-16"),
     "titled.CSV": "Run of 3 May,,\n,,\n" + CLASSIC_CSV.upper().replace("\n", "\n\n") + ",,,,,\n",
+    "fenced": f"```csv\n{CLASSIC_CSV}```",
+    "units.csv": CLASSIC_CSV.replace("class\n", "class\npx,px,px,px,-,-\n"),
     "bare.txt": table("", ROWS, "  "),
     "sized.csv": table("Left,Top,Width,Height,Confidence", XYWH),
     "centred.csv": table("cx,cy,w,h,conf", CENTRED),

@@ -1,7 +1,11 @@
 """The sentences that explain a result. The viewer fills in the braces."""
 
+import numpy as np
+
 from nmsviz.anchors.assign import Reason
 from nmsviz.core.boxes import Boxes
+from nmsviz.core.errors import quoted
+from nmsviz.core.names import look_alikes
 from nmsviz.suppression.explain import Remedy
 from nmsviz.suppression.settings import OVERLAPS, Settings
 from nmsviz.suppression.trace import Fate
@@ -105,15 +109,14 @@ def remedy(found: Remedy, before: Settings) -> dict[str, str]:
     return {"action": action[0].upper() + action[1:], "cost": f"changes {cost}"}
 
 
-def odd_boxes(boxes: Boxes) -> str | None:
-    """A note on inverted and zero-area boxes, which are kept but cover nothing."""
-    inverted, empty = int(boxes.inverted.sum()), int(boxes.zero_area.sum())
-    parts = [
-        counted(n, f"{kind} box", f"{kind} boxes")
-        for n, kind in ((inverted, "inverted"), (empty, "zero-area"))
-        if n
+def oddities(boxes: Boxes) -> list[str]:
+    """Notes on boxes that cover nothing, and on classes that are probably one."""
+    odd = {"inverted": int(boxes.inverted.sum()), "zero-area": int(boxes.zero_area.sum())}
+    parts = [counted(n, f"{kind} box", f"{kind} boxes") for kind, n in odd.items() if n]
+    hint = " If many are inverted, the layout may be wrong." * (odd["inverted"] > 1)
+    notes = [f"Flagged and left as given: {' and '.join(parts)}.{hint}"] * bool(parts)
+    used = (boxes.names[code] for code in np.unique(boxes.classes))
+    return notes + [
+        f"{' and '.join(map(quoted, group))} are spelled differently, so they are separate classes."
+        for group in look_alikes(used)[:3]
     ]
-    if not parts:
-        return None
-    hint = " If many are inverted, the layout may be wrong." if inverted > 1 else ""
-    return f"Flagged and left as given: {' and '.join(parts)}.{hint}"

@@ -26,7 +26,7 @@ def notes(dataset: Dataset, outcome: Outcome) -> list[str]:
         f"{s.file} does not state its layout; read as {s.layout}. --layout changes that."
         for s in guessed[:1]
     ]
-    return found + outcome.notes + list(filter(None, [captions.odd_boxes(dataset.boxes)]))
+    return found + outcome.notes + captions.oddities(dataset.boxes)
 
 
 def _image_names(dataset: Dataset, outcome: Outcome) -> list[str]:

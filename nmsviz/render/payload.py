@@ -41,7 +41,7 @@ def scene_payload(scene: Scene) -> Payload:
         "picture": scene.picture.digest if scene.picture else None,
         "credit": scene.credit, "names": boxes.names, "sources": sources,
         "orders": {order.value: order.words for order in Order}, "colours": COLOURS,
-        "notes": list(filter(None, [captions.odd_boxes(boxes)])),
+        "notes": captions.oddities(boxes),
     }  # fmt: skip
     return meta, {
         "ids": scene.ids[order].astype(np.int32),

@@ -1,6 +1,7 @@
 """Cells to numbers, as people and spreadsheets spell them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from nmsviz.core.arrays import Floats
 from nmsviz.core.errors import quoted
 
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
-_SPELLING = str.maketrans({"−": "-", "’": None, "'": None, " ": None, "\xa0": None, "\u202f": None})
+_SPELLING = str.maketrans({"−": "-", "’": None, "'": None, " ": None})
 _NUMERIC = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?%?|[-+]?(nan|inf)", re.IGNORECASE)
 
 
@@ -20,7 +21,7 @@ def is_blank(cell: object) -> bool:
 
 def is_number(cell: object) -> bool:
     if isinstance(cell, str):
-        return bool(_NUMERIC.fullmatch(cell.strip().translate(_SPELLING)))
+        return bool(_NUMERIC.fullmatch(_spelled(cell)))
     return isinstance(cell, int | float)
 
 
@@ -32,7 +33,7 @@ def parse(cells: Sequence[Any]) -> tuple[Floats, dict[int, str]]:
             return values, {}
     except (TypeError, ValueError, OverflowError):
         pass
-    spelled = [str(cell).strip().translate(_SPELLING) for cell in cells]
+    spelled = [_spelled(str(cell)) for cell in cells]
     decimal = _decimal_mark(spelled)
     values, reasons = np.full(len(cells), np.nan), {}
     for at, (cell, word) in enumerate(zip(cells, spelled, strict=True)):
@@ -45,6 +46,10 @@ def parse(cells: Sequence[Any]) -> tuple[Floats, dict[int, str]]:
             if np.isnan(values[at]):
                 reasons[at] = f"is {quoted(cell)}, not a number"
     return values, reasons
+
+
+def _spelled(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).strip().translate(_SPELLING)
 
 
 def _decimal_mark(words: list[str]) -> str | None:

@@ -11,15 +11,26 @@ from nmsviz.ui.state import workspace
 from nmsviz.workspace import exchange
 from nmsviz.workspace.workspace import Workspace
 
-_MOUNT = """
-export default ({ parentElement, data, setStateValue }) =>
+# Streamlit sends a component's code again with each change of its data. So the code has a
+# component of its own, and the one that carries data only waits for it.
+_READY = "(globalThis.nmsviz ??= Promise.withResolvers())"
+_LOAD = f"""
+export default () => {{ {_READY}.resolve(globalThis.nmsviz.loaded ??= load()); }};
+"""
+_MOUNT = f"""
+const viewer = await {_READY}.promise;
+export default ({{ parentElement, data, setStateValue }}) =>
   viewer.show(parentElement, data, (message) => setStateValue("message", message));
 """
 
 
+def preload() -> None:
+    component("nmsviz_code", js=bundle.script() + _LOAD)(key="viewer_code")
+
+
 def viewer(key: str, payload: Callable[[Workspace], Payload]) -> None:
     """Show the viewer. Its edits rerun nothing else, unless widgets outside it must follow."""
-    mount = component("nmsviz", js=bundle.script() + _MOUNT, css=bundle.styles())
+    mount = component("nmsviz", js=_MOUNT)
     own = workspace()
     drawn = _mirrored(own)
 

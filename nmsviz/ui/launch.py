@@ -1,6 +1,12 @@
 """Start the server."""
 
+import sys
+import threading
+import time
 from collections.abc import Sequence
+
+from streamlit import runtime
+from streamlit.web import cli
 
 from nmsviz.core.paths import ROOT
 from nmsviz.ui import warmup
@@ -8,13 +14,20 @@ from nmsviz.ui import warmup
 
 def launch(paths: Sequence[str], port: int | None, browser: bool) -> None:
     """Serve until interrupted. Bad files are refused here, before a browser opens."""
-    from streamlit.web import cli
-
     if paths:
         from nmsviz.ui.state import launched
 
         launched(tuple(paths))
-    warmup.job("suppression")  # runs while the server starts and the browser loads the page
+    sys.setswitchinterval(0.0005)  # or the server waits 5 ms for each turn while a script computes
+    threading.Thread(target=_warm_up, daemon=True).start()
     options = [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
     cli.main(["run", str(ROOT / "app.py"), *options, "--", *paths], prog_name="streamlit")
+
+
+def _warm_up() -> None:
+    """Use the time in which the browser loads the page; any earlier would hold up the server."""
+    while not (runtime.exists() and runtime.get_instance().state != runtime.RuntimeState.INITIAL):
+        time.sleep(0.01)
+    time.sleep(0.03)
+    warmup.job("suppression")

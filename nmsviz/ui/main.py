@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from nmsviz.ui import warmup
+from nmsviz.ui import canvas, warmup
 
 _HERE = Path(__file__).parent
 
@@ -16,6 +16,7 @@ def main() -> None:
     st.set_page_config("nmsviz", _HERE / "icon.svg", layout="wide")
     st.logo(_HERE / "icon.svg")
     st.html(_HERE / "app.css")
+    canvas.preload()
     pages = [
         _page("Explore", ":material/filter_none:", "suppression"),
         _page("Anchors", ":material/grid_4x4:", "anchors"),

@@ -5,7 +5,8 @@ import { DASHED, DOTTED, group, label, outline, photo, shade } from "./paint.js"
 import { best, many } from "./raster.js";
 import { TRUTH } from "./scene.js";
 
-const STROKED = 1200; // past this many, boxes are written as pixels
+// Past these many, bold and faint boxes are written as pixels.
+const STROKED = 1200, STROKED_FAINT = 300;
 
 export function paintExplore(pane, at, page) {
   const { app, fates, stops } = page, { scene, view } = app, stop = stops[at] ?? stops[0];
@@ -29,7 +30,7 @@ export function paintExplore(pane, at, page) {
     entering(pane, page, "plain");
   } else {
     if (view.name !== "before") {
-      if (fates.passing > STROKED) entering(pane, page, "removed");
+      if (fates.passing > STROKED_FAINT) entering(pane, page, "removed");
       else faint(pane, scene, shown(REMOVED), "removed", DASHED, style);
       if (app.data.cap !== null) faint(pane, scene, shown(OVER_CAP), "ignored", DOTTED, style);
     }
@@ -53,19 +54,16 @@ function bold(pane, scene, positions, colour, style) {
 
 function faint(pane, scene, positions, colour, dash, { alpha = 1, labels } = {}) {
   if (scene.ranked <= 12) group(pane, scene, positions, colour, { dash, alpha, labels });
-  else if (positions.length > STROKED) many(pane, scene.xyxy, positions, colour, 0.4 * alpha);
-  else {
-    const few = positions.length < 250;
-    outline(pane, positions.map((i) => scene.box(i)), colour, { width: 1, halo: false, dash: few ? dash : [], alpha: (few ? 0.85 : 0.45) * alpha });
-  }
+  else if (positions.length > STROKED_FAINT) many(pane, scene.xyxy, positions, colour, 0.4 * alpha);
+  else outline(pane, positions.map((i) => scene.box(i)), colour, { width: 1, halo: false, dash, alpha: 0.85 * alpha });
 }
 
 /** Every box that enters NMS. It does not depend on the threshold, so it is drawn once. */
 function entering(pane, { app: { scene }, fates: { passing } }, colour) {
-  if (passing <= STROKED) {
+  if (passing <= STROKED_FAINT) {
     return faint(pane, scene, Array.from({ length: passing }, (_, i) => i).filter((i) => scene.present(i)), colour, []);
   }
-  pane.layer("entering", `${scene.version} ${passing} ${colour}`, () => best(pane, scene, passing, colour, 0.3));
+  pane.layer("entering", `${scene.version} ${passing} ${colour}`, () => best(pane, scene, passing, colour, passing < 3000 ? 0.5 : 0.3));
 }
 
 function paintStep(pane, { app: { scene }, fates, steps, stops: [stop] }, style) {

@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { Explore } from "./explore.js";
 import { Link } from "./link.js";
 import { unpack } from "./packet.js";
+import { STYLES } from "./styles.js"; // render/bundle.py makes it from the CSS files
 
 const PAGES = { explore: Explore, anchors: Anchors };
 let link, active; // both outlive a page switch
@@ -31,7 +32,8 @@ export function show(parent, bytes, send) {
   const data = unpack(bytes);
   link ??= new Link();
   const ready = link.receive(data, send);
-  const holder = parent.querySelector(".holder") ?? parent.appendChild(h(".holder"));
+  if (!parent.querySelector(".holder")) parent.append(h("style", {}, STYLES), h(".holder"));
+  const holder = parent.querySelector(".holder");
   if (!PAGES[data.page]) return; // a page without a picture only keeps the backup current
   if (!ready) {
     if (!holder.app) holder.replaceChildren(h(".viewer.restoring", {}, "Bringing back your work…"));

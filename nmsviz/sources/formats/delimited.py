@@ -34,6 +34,8 @@ def parse(text: str, file: str) -> Table:
             if not any(numbers.is_number(cell) or not cell for cell in above[1:]):
                 header = above  # names that we do not know: the error will list them
         lines = [line for line in lines[:first] if _is_typo(line[1])] + lines[first:]
+    if header and len(lines) > 1 and not any(map(numbers.is_number, lines[0][1])):
+        del lines[0]  # units
     # A note below the table is one cell of words.
     while header and lines and sum(map(bool, lines[-1][1])) == 1 and " " in lines[-1][1][0]:
         lines.pop()
@@ -59,13 +61,15 @@ def _lines(text: str, separator: str | None) -> Iterator[Line]:
                 yield number, cells
             elif not numbers.is_number(cells[0].lstrip("# ") if cells else "") and _is_data(cells):
                 yield number, cells  # a name that starts with #
-        elif any(cells):
+        elif any(cells) and not cells[0].startswith("```"):
             yield number, cells
 
 
-def _fitness(text: str, separator: str | None) -> tuple[bool, bool]:
+def _fitness(text: str, separator: str | None) -> tuple[bool, bool, int]:
     lines = [cells for _, cells in islice(_lines(text[:20_000], separator), 50)]
-    return any(map(_is_header, lines)), any(map(_is_data, lines))
+    header, data = any(map(_is_header, lines)), any(map(_is_data, lines))
+    # Where no separator works, the one that splits most gives the truest error.
+    return header, data, 0 if header or data else sum(map(len, lines))
 
 
 def _is_header(cells: list[str]) -> bool:
