@@ -19,7 +19,8 @@ BARE += ["--server.headless=true", "--server.port"]
 
 # Do something on each of 150 frames; frames a second over the last 140.
 FRAMES = """async (element, [low, high, wheel]) => {
-  const frame = () => new Promise(requestAnimationFrame), { x, y } = element.getBoundingClientRect();
+  const frame = () => new Promise(requestAnimationFrame);
+  const { x, y } = element.getBoundingClientRect();
   let start;
   for (let k = 0; k < 150; k++) {
     const now = await frame(), swing = Math.abs((k % 40) - 20) / 20;
@@ -73,6 +74,11 @@ def dragging(browser):
             user.slide("NMS IoU", 0.5)
             frames(user, f"Zoom, {count:,} boxes", None)
             frames(user, f"Drag the score cut, {count:,} boxes", "Score cut", 0, 0.4)
+    with serving() as server, browser.new_context(**LAPTOP) as context:
+        user = User(context.new_page()).open(server.url)
+        user.choose("Scene", "Horses").go("Anchors").choose("Detector", "FPN").settle()
+        count = user.status.inner_text().split()[0]
+        frames(user, f"Drag positive IoU, {count} anchors", "Positive IoU", 0.3, 0.8)
 
 
 def typical(page, call):
@@ -118,9 +124,8 @@ def launching(browser):
         for _ in range(5)
     ]
     ours, floor = np.median(runs, axis=0)
-    report(
-        "Launch to first picture", f"{ms(ours)}; a one-line app {ms(floor)}", ours / floor, at_most=1.5
-    )  # fmt: skip
+    detail = f"{ms(ours)}; a one-line app {ms(floor)}"
+    report("Launch to first picture", detail, ours / floor, at_most=1.5)
     with tempfile.TemporaryDirectory() as empty:
         first = launch(browser, ready, env=os.environ | {"NUMBA_CACHE_DIR": empty})
     report(

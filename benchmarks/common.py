@@ -1,9 +1,14 @@
 """Inputs, timing and reporting shared by the benchmarks."""
 
+import os
 import statistics
 import time
+from pathlib import Path
 
 import numpy as np
+
+# The real datasets that the tests use too.
+DATA = Path(os.environ.get("NMSVIZ_TEST_DATA", "../shared/data"))
 
 
 def clustered(count, seed=0, width=1280, height=720):

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nmsviz.anchors.assign import assign as assign
+    from nmsviz.anchors.coverage import coverage as coverage
+    from nmsviz.anchors.fit import fit as fit
     from nmsviz.anchors.presets import Preset as Preset
     from nmsviz.core.errors import InputError as InputError
     from nmsviz.sources.load import load as load
@@ -20,6 +22,8 @@ _HOMES = {
     "InputError": "core.errors",
     "Preset": "anchors.presets",
     "assign": "anchors.assign",
+    "coverage": "anchors.coverage",
+    "fit": "anchors.fit",
     "defaults": "suppression.frameworks",
     "load": "sources.load",
     "nms": "suppression.greedy",

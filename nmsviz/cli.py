@@ -1,16 +1,19 @@
 """The `nmsviz` command. Imports wait inside each command, so that `--help` is quick."""
 
+import re
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from nmsviz.core.errors import InputError
+from nmsviz.core.errors import InputError, quoted
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
+_PRESETS = "faster-rcnn, faster-rcnn-fpn, retinanet, ssd300, yolov3 or yolov5."
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
@@ -97,6 +100,53 @@ def nms(
         typer.echo(shown.as_json(dataset, outcome))
     else:
         _print(shown.for_terminal(dataset, outcome, settings))
+
+
+@cli.command()
+def anchors(
+    truth: Annotated[list[Path], Argument(help="Labels: files, a folder or a zip.")],
+    preset: Annotated[str, Option(help=_PRESETS)] = "faster-rcnn-fpn",
+    size: Annotated[str | None, Option(help="WIDTHxHEIGHT of images that state none.")] = None,
+    fit: Annotated[bool, Option("--fit", help="Also search for anchors that suit better.")] = False,
+    json: Json = False,
+) -> None:
+    """Find the objects that a detector's anchors cannot learn."""
+    import nmsviz
+    from nmsviz.render import coverage_words as words
+
+    with _working("Assigning anchors"):
+        dataset = nmsviz.load(*truth)
+        dataset.require_sound()
+        found = nmsviz.coverage(dataset, preset, size=_size(size))
+        fitted = nmsviz.fit(found) if fit else None
+    _say(words.as_value(found, fitted) if json else words.as_lines(found, fitted))
+
+
+def _size(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    if found := re.fullmatch(r"\s*(\d+)\s*[xX×,]\s*(\d+)\s*", text):
+        return float(found[1]), float(found[2])
+    raise InputError(f"--size is {quoted(text)}; write it as 1280x720.")
+
+
+def _working(doing: str) -> AbstractContextManager[Any]:
+    """A spinner, where somebody is watching."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(doing)
+
+
+def _say(result: dict[str, Any] | list[str]) -> None:
+    """A value as JSON, or lines with nothing in them that a terminal would obey."""
+    if isinstance(result, dict):
+        import msgspec
+
+        return typer.echo(msgspec.json.encode(result))
+    for line in result:
+        typer.echo("".join(filter(str.isprintable, line)))
 
 
 def _print(renderable: object) -> None:

@@ -66,10 +66,34 @@ def record_anchors(parts, seed):
     return {"anchors": digest(anchors, "f4"), "matches": digest(matches, "i8")}
 
 
+def guesses(count):
+    """Logits, all different in float32, and offsets."""
+    rng = np.random.default_rng(0)
+    return rng.permutation(count) / 2**15 - 4, rng.normal(0, 0.2, (count, 4))
+
+
+def record_proposals():
+    """Every twentieth proposal for a 640×480 image, with the settings for training."""
+    import torch
+    from torchvision.models import detection
+
+    model = detection.fasterrcnn_resnet50_fpn(weights=None, weights_backbone=None)
+    images, _ = model.eval().transform([torch.zeros(3, 480, 640)])
+    maps = model.backbone.to("meta")(images.tensors.to("meta")).values()
+    rpn = model.rpn.train()
+    anchors = rpn.anchor_generator(images, [torch.empty(each.shape) for each in maps])
+    logits, offsets = (torch.tensor(part).float() for part in guesses(len(anchors[0])))
+    boxes = rpn.box_coder.decode(offsets, anchors).view(1, -1, 4)
+    per_level = [3 * each[0, 0].numel() for each in maps]
+    (kept,), _ = rpn.filter_proposals(boxes, logits, images.image_sizes, per_level)
+    return kept[::20].double().numpy().round(2).tolist()
+
+
 if __name__ == "__main__":
     import torchvision
 
     recording = {"version": torchvision.__version__, "nms": [record_nms(s) for s in range(30)]}
     for name, parts in detectors().items():
         recording[name] = [record_anchors(parts, seed) for seed in range(40)]
+    recording["proposals"] = record_proposals()
     RECORDING.write_text(json.dumps(recording, separators=(",", ":")))

@@ -30,6 +30,7 @@ class Reason(IntEnum):
     NOT_CHOSEN = 4  # negative: YOLO chose it for no truth
     BETWEEN = 5  # ignored: between the thresholds
     BORDER = 6  # ignored: crosses the image's border
+    NOT_SAMPLED = 7  # ignored in one training step; see sample.py
 
     @property
     def label(self) -> Label:
@@ -63,6 +64,10 @@ class Assignment:
     def anchors(self) -> Floats:
         """`(N, 4)` corners in the network's pixels, as the implementation holds them."""
         return self.grid.boxes()
+
+    def on_image(self, boxes: Floats) -> Floats:
+        """Anchors or proposals in the image's own, continuous pixels."""
+        return self.frame.to_image(boxes + np.array([0, 0, 1, 1]) * self.preset.extra)
 
     @property
     def inside(self) -> Flags:

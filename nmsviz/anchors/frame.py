@@ -1,12 +1,14 @@
 """The detector's own resize: from the user's pixels to the network's, and back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
+from typing import Any
 
 import numpy as np
 
 from nmsviz.anchors.presets import Preset
-from nmsviz.core.arrays import Floats
+from nmsviz.core.arrays import Floats, Ints
 from nmsviz.core.errors import InputError
 
 
@@ -46,10 +48,15 @@ class Frame:
         padded = (ceil(w / preset.pad_to) * preset.pad_to, ceil(h / preset.pad_to) * preset.pad_to)
         return cls((w, h), padded, scale, (0.0, 0.0), preset.float32)
 
+    @staticmethod
+    def scale_all(xyxy: Floats, frames: Sequence["Frame"], which: Ints) -> Floats:
+        """Each box in the network's pixels, by the frame that `which` gives it."""
+        number: Any = np.float32 if frames[0].float32 else np.float64
+        scaled = xyxy.astype(number) * np.array([f.scale * 2 for f in frames], number)[which]
+        return np.asarray(scaled + np.array([f.offset * 2 for f in frames])[which], np.float64)
+
     def to_network(self, xyxy: Floats) -> Floats:
-        number = np.float32 if self.float32 else np.float64
-        scaled = xyxy.astype(number) * np.array(self.scale * 2, number)
-        return np.asarray(scaled + np.array(self.offset * 2), np.float64)
+        return self.scale_all(xyxy, [self], np.zeros(1, np.int64))
 
     def to_image(self, xyxy: Floats) -> Floats:
         return np.asarray((xyxy - np.array(self.offset * 2)) / np.array(self.scale * 2))

@@ -81,6 +81,19 @@ class Grid:
             boxes[these, 0::2], boxes[these, 1::2] = level.xs[shape, column], level.ys[shape, row]
         return boxes
 
+    def in_cell(self, cell: tuple[int, int, int]) -> Ints:
+        """The anchors at a level, row and column; none if there is no such cell."""
+        at, row, column = cell
+        level = self.levels[at % len(self.levels)]
+        exists = (
+            0 <= at < len(self.levels) and 0 <= row < level.rows and 0 <= column < level.columns
+        )
+        return (
+            level.first
+            + (row * level.columns + column) * level.shapes
+            + np.arange(level.shapes * exists)
+        )
+
     def edges_inside(self, size: tuple[int, int]) -> Flags:
         """For each edge pair in `packed`, whether it lies within an image of this size."""
         edges, planes = self.packed

@@ -86,7 +86,7 @@ def _rows(values: Any, levels: int, spread: bool) -> PerLevel:
     if all(np.isscalar(value) for value in values):
         values = [[v] for v in values] if spread and len(values) == levels else [values]
     rows = tuple(tuple(float(value) for value in row) for row in values)
-    return rows * levels if len(set(rows)) == 1 else rows
+    return rows[:1] * levels if len(set(rows)) == 1 else rows
 
 
 _RATIOS = ((0.5, 1.0, 2.0),)

@@ -45,11 +45,16 @@ def as_compared(threshold: Floats | float, preset: Preset) -> Floats:
     return np.asarray(threshold, np.float32 if preset.float32 else np.float64).astype(np.float64)
 
 
-def positives(truths: Floats, frame: Frame, grid: Grid, preset: Preset) -> Positives:
-    """`truths` are in the network's pixels."""
-    if preset.rule == "iou":
-        return _by_iou(truths, frame, grid, preset)
-    return _by_shape(truths, frame, grid, preset)
+def positives(
+    truths: Floats, frame: Frame, grid: Grid, preset: Preset, image: Ints | None = None
+) -> Positives:
+    """`truths` are in the network's pixels.
+
+    They may come from many images with this grid: `image` then numbers them, in ascending order,
+    and each image's anchors are numbered from `image * len(grid)`.
+    """
+    image = np.zeros(len(truths), np.int64) if image is None else image
+    return (_by_iou if preset.rule == "iou" else _by_shape)(truths, frame, grid, preset, image)
 
 
 def aligned_iou(sizes: Floats, shapes: Floats) -> Floats:
@@ -65,19 +70,22 @@ def shape_mismatch(sizes: Floats, shapes: Floats) -> Floats:
         return np.asarray(np.maximum(factors, 1 / factors).max(axis=2))
 
 
-def _by_iou(truths: Floats, frame: Frame, grid: Grid, preset: Preset) -> Positives:
+def _by_iou(truths: Floats, frame: Frame, grid: Grid, preset: Preset, image: Ints) -> Positives:
     edges, planes = grid.packed
     usable = grid.edges_inside(frame.resized) if preset.ignore_border else np.ones(len(edges), bool)
     floor = float(as_compared(preset.positive_iou, preset)) if preset.threshold_rule else 2.0
-    best, needed = np.empty(len(truths)), 256 * len(truths)
+    best, needed = np.empty(len(truths)), 32 * len(truths) + 4096
+    beside = np.stack([image.searchsorted(image, "left"), image.searchsorted(image, "right")], 1)
     while True:
-        found = np.zeros((needed, 5))
+        found = np.empty((needed, 5))
         needed = search.contenders(
-            edges, planes, usable, truths, floor, preset.extra, rounding_of(preset), best, found
-        )
+            edges, planes, usable, truths, beside, floor,
+            preset.extra, rounding_of(preset), best, found,
+        )  # fmt: skip
         if needed <= len(found):
             break
     anchor, truth, owner = found[:needed, [0, 1, 3]].astype(np.int64).T
+    anchor = anchor + image[truth] * len(grid)
     iou, owner_iou = found[:needed, 2], found[:needed, 4]
     is_best = (iou == best[truth]) & (iou > 0) & preset.best_anchor_rule
     if preset.best_anchor_takes:
@@ -95,7 +103,7 @@ def _by_iou(truths: Floats, frame: Frame, grid: Grid, preset: Preset) -> Positiv
     return Positives(anchor[keep], owner[keep], owner_iou, owner_iou >= floor, is_best[keep], best)
 
 
-def _by_shape(truths: Floats, frame: Frame, grid: Grid, preset: Preset) -> Positives:
+def _by_shape(truths: Floats, frame: Frame, grid: Grid, preset: Preset, image: Ints) -> Positives:
     sizes = np.maximum(truths[:, 2:] - truths[:, :2], 0)
     centres = (truths[:, :2] + truths[:, 2:]) / 2
     fit = aligned_iou(sizes, grid.sizes)
@@ -119,6 +127,7 @@ def _by_shape(truths: Floats, frame: Frame, grid: Grid, preset: Preset) -> Posit
     cells = np.concatenate([at[applies] + move for applies, move in moves]).astype(np.int64)
     column, row = np.minimum(cells, counts[pair] - 1).T
     anchor = first[pair] + (row * columns[pair] + column) * shapes[pair]
+    anchor += image[owner[pair]] * len(grid)
     if preset.rule == "best-shape":  # a slot holds one truth, and the later one overwrites
         last = _last_of_each(anchor)
         anchor, pair = anchor[last], pair[last]

@@ -54,11 +54,12 @@ def best_truths(
 
 @kernel
 def contenders(
-    edges: Floats, planes: Ints, usable: Flags, truths: Floats, floor: float,
+    edges: Floats, planes: Ints, usable: Flags, truths: Floats, beside: Ints, floor: float,
     extra: float, rounding: int, best: Floats, found: Floats,
 ) -> int:  # fmt: skip
     """The pairs that can make a positive: IoU of `floor` or more, or a truth's highest.
 
+    `beside` gives, for each truth, the range of truths that are on its image.
     Sets each truth's `best` IoU. Rows of `found` are anchor, truth, IoU, and the anchor's own best
     truth and IoU; near misses are included. Returns the rows needed, which may be more than fit.
     """
@@ -104,12 +105,9 @@ def contenders(
                     anchor = (edges[c, 0], edges[r, 0], edges[c, 1], edges[r, 1])
                     cell = (r - planes[p, 2]) * planes[p, 1] + c - planes[p, 0]
                     row = count - 1
-                    found[row, 0], found[row, 1], found[row, 4] = (
-                        planes[p, 4] + cell * planes[p, 5],
-                        g,
-                        0,
-                    )
-                    for k in range(len(truths)):
+                    found[row, 0] = planes[p, 4] + cell * planes[p, 5]
+                    found[row, 1], found[row, 2], found[row, 3], found[row, 4] = g, 0, g, 0
+                    for k in range(beside[g, 0], beside[g, 1]):
                         if truths[k, 0] > anchor[2] + extra or truths[k, 2] + extra < anchor[0]:
                             continue
                         other = (truths[k, 0], truths[k, 1], truths[k, 2], truths[k, 3])

@@ -79,6 +79,13 @@ class Dataset:
         order, starts = self._by_image
         return order[starts[image] : starts[image + 1]]
 
+    def place(self, box: int) -> tuple[str, str]:
+        """The file that a box came from, and where in it."""
+        if self.boxes.source[box] < 0:
+            return "", "drawn"
+        source = self.sources[self.boxes.source[box]]
+        return source.file, source.place(int(self.boxes.row[box]))
+
     def require_sound(self) -> None:
         """Refuse to go on when any row or file could not be read."""
         if self.problems:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from nmsviz.anchors.assign import Assignment, Reason
+from nmsviz.anchors.assign import Assignment, Label, Reason
 from nmsviz.anchors.grid import Level
 from nmsviz.anchors.presets import Preset
 from nmsviz.anchors.rules import as_compared
-from nmsviz.core.arrays import STOPS, Bytes
+from nmsviz.core.arrays import STOPS, Bytes, Ints
 from nmsviz.render import captions
 from nmsviz.render.payload import Payload, scene_payload
 from nmsviz.scene.scene import Scene
@@ -19,7 +19,9 @@ FIXED, BEST = 110, 128
 _UNMOVED = (Reason.SHAPE, Reason.NOT_CHOSEN, Reason.BORDER)
 
 
-def anchor_payload(scene: Scene, found: Assignment, cell: tuple[int, int, int] | None) -> Payload:
+def anchor_payload(
+    scene: Scene, found: Assignment, cell: tuple[int, int, int] | None, sampled: Ints | None = None
+) -> Payload:
     """`cell` is a level, a row and a column, whose anchors are listed with their IoU."""
     meta, arrays = scene_payload(scene)
     preset, frame, grid = found.preset, found.frame, found.grid
@@ -50,6 +52,7 @@ def anchor_payload(scene: Scene, found: Assignment, cell: tuple[int, int, int] |
         "possible": [reason.name for reason in _possible(preset)],
         "positive": round(preset.positive_iou * 100), "negative": round(preset.negative_iou * 100),
         "thresholdRule": preset.threshold_rule, "bestAnchorRule": preset.best_anchor_rule,
+        "resizing": _resizing(scene, found),
         "resized": frame.resized, "levels": [_level(level, found) for level in grid.levels],
         "objects": {
             "ids": ids.tolist(), "bestIou": found.best_iou.tolist(),
@@ -57,6 +60,15 @@ def anchor_payload(scene: Scene, found: Assignment, cell: tuple[int, int, int] |
         },
         "cell": _cell(found, cell, ids.tolist()) if cell else None,
     }  # fmt: skip
+    if sampled is not None:
+        left_out = found.labels != Label.IGNORED
+        left_out[sampled] = False
+        codes[left_out], arrays["sampled"] = FIXED + Reason.NOT_SAMPLED, sampled.astype(np.int32)
+        meta["possible"].append(Reason.NOT_SAMPLED.name)
+        meta["sample"] = {
+            when: [int((labels == label).sum()) for label in (Label.POSITIVE, Label.NEGATIVE)]
+            for when, labels in (("before", found.labels), ("after", found.labels[sampled]))
+        }
     return meta, arrays
 
 
@@ -90,14 +102,17 @@ def _level(level: Level, found: Assignment) -> dict[str, Any]:
     }  # fmt: skip
 
 
-def _cell(found: Assignment, cell: tuple[int, int, int], ids: list[int]) -> dict[str, Any] | None:
-    at, row, column = cell
-    levels = found.grid.levels
-    if not (
-        0 <= at < len(levels) and 0 <= row < levels[at].rows and 0 <= column < levels[at].columns
-    ):
-        return None
-    first = levels[at].first + (row * levels[at].columns + column) * levels[at].shapes
-    these = slice(first, first + levels[at].shapes)
+def _cell(found: Assignment, cell: tuple[int, int, int], ids: list[int]) -> dict[str, Any]:
+    these = found.grid.in_cell(cell)
     owners = [ids[owner] if owner >= 0 else None for owner in found.truth[these].tolist()]
     return {"at": cell, "iou": found.iou[these].tolist(), "owners": owners}
+
+
+def _resizing(scene: Scene, found: Assignment) -> str:
+    frame = found.frame
+    (width, height), padded = frame.resized, frame.padded
+    padding = f" and pads it to {padded[0]}×{padded[1]}" * (padded != frame.resized)
+    return (
+        f"{found.preset.title} resizes the {scene.width:.0f}×{scene.height:.0f} image to "
+        f"{width}×{height}{padding}. Every cell of a level then gets the same anchor shapes."
+    )

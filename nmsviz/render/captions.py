@@ -67,6 +67,7 @@ REASONS = {
     Reason.NOT_CHOSEN: ("chosen for no truth", "not chosen"),
     Reason.BETWEEN: ("between the thresholds", "between thresholds"),
     Reason.BORDER: ("crosses the border", "crosses the border"),
+    Reason.NOT_SAMPLED: ("not sampled", "not sampled"),
 }
 
 

@@ -11,6 +11,9 @@ COLOURS = {
     "canvas": "#1d2733",
 }
 
+# Charts lie on white or near-black, not on a photo.
+CHART = COLOURS | {"ignored": "#8b95a3", "truth": "#1fb877", "error": "#e0409a"}
+
 
 def rgb(name: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(COLOURS[name][1:]))

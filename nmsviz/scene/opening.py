@@ -40,15 +40,20 @@ def open_scene(dataset: Dataset, image: int) -> Scene:
     return with_picture(scene, Picture.of(file)) if file else scene
 
 
+def is_turned(declared: tuple[float, ...], picture: Picture) -> bool:
+    """Whether labels of this size were made on the pixels as stored, before EXIF rotation."""
+    upright = (picture.width, picture.height)
+    return picture.orientation > 4 and declared == upright[::-1] != upright
+
+
 def with_picture(scene: Scene, picture: Picture) -> Scene:
     """Put a picture under the boxes. Normalised ones stretch to it; the others stay put."""
     xyxy, size = scene.boxes.xyxy, (picture.width, picture.height)
     normalised = np.array([s.layout.normalised for s in scene.sources] + [False])[
         scene.boxes.source
     ]
-    stored_size = size[::-1] if picture.orientation > 4 and size[0] != size[1] else None
-    if scene.sized and (scene.width, scene.height) == stored_size:
-        xyxy = picture.upright(xyxy)  # the labels were made on the pixels as stored
+    if scene.sized and is_turned((scene.width, scene.height), picture):
+        xyxy = picture.upright(xyxy)
     elif normalised.any() and size != (scene.width, scene.height):
         stretches = (normalised | (scene.boxes.source < 0))[:, None]
         xyxy = np.where(

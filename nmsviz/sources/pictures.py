@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 
@@ -79,6 +79,14 @@ class Picture:
         if self.orientation in (3, 4, 7, 8):
             points[:, :, 1] = self.height - points[:, ::-1, 1]
         return points.reshape(-1, 4)
+
+    def stored(self, xyxy: Floats) -> Floats:
+        """The reverse of `upright`."""
+        width, height = (
+            (self.height, self.width) if self.orientation > 4 else (self.width, self.height)
+        )
+        back = {6: 8, 8: 6}.get(self.orientation, self.orientation)
+        return replace(self, width=width, height=height, orientation=back).upright(xyxy)
 
 
 def encoded(image: Image.Image, kind: str) -> bytes:

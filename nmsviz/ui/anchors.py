@@ -2,26 +2,30 @@
 
 import streamlit as st
 
-from nmsviz.anchors.presets import PRESETS
-from nmsviz.core.errors import InputError
-from nmsviz.render.anchor_payload import anchor_payload
-from nmsviz.render.payload import Payload
-from nmsviz.ui import canvas, opening, preset_form
-from nmsviz.ui.state import workspace
-from nmsviz.workspace.workspace import Workspace
+from nmsviz.ui import canvas, opening, parts, preset_form
+from nmsviz.ui.state import mirror, workspace
+from nmsviz.workspace import training
 
 
 def page() -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key="bar"):
-        opening.controls()
-        preset_form.controls(workspace())
-    canvas.viewer("anchors", _payload)
+    own = workspace()
+    with opening.bar():
+        st.segmented_control(
+            "Scope",
+            [False, True],
+            format_func=lambda whole: "Dataset" if whole else "Image",
+            required=True,
+            label_visibility="collapsed",
+            **mirror("whole", own.view.whole, lambda whole: own.look(whole=whole)),
+        )
+        studied = opening.dataset_controls("streets") if own.view.whole else None
+        if not studied:
+            opening.controls()
+        preset_form.controls(own)
+    if not studied:
+        return canvas.viewer("anchors", training.payload)
+    from nmsviz.ui import coverage  # Plotly is slow to import
 
-
-def _payload(own: Workspace) -> Payload:
-    try:
-        found = own.scene.assign(own.preset)
-    except InputError as error:  # settings that suited the last image can be too many for this one
-        own.error, own.preset = str(error), PRESETS[own.preset.name]
-        found = own.scene.assign(own.preset)
-    return anchor_payload(own.scene, found, own.view.cell)
+    canvas.keeper(studied)
+    with parts.reporting():
+        coverage.view(own, studied)

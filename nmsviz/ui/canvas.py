@@ -5,10 +5,13 @@ from collections.abc import Callable, Hashable
 import streamlit as st
 from streamlit.components.v2 import component
 
+from nmsviz.demo.datasets import SIMULATED
+from nmsviz.demo.scenes import BUNDLED
 from nmsviz.render import bundle
 from nmsviz.render.payload import Payload
-from nmsviz.ui.state import workspace
+from nmsviz.ui.state import escaped, workspace
 from nmsviz.workspace import exchange
+from nmsviz.workspace.study import Study
 from nmsviz.workspace.workspace import Workspace
 
 # Streamlit sends a component's code again with each change of its data. So the code has a
@@ -48,8 +51,23 @@ def viewer(key: str, payload: Callable[[Workspace], Payload]) -> None:
     draw()
 
 
+def keeper(studied: Study) -> None:
+    """For a page with no picture: keeps the browser's backup going, and shows any message."""
+    own = workspace()
+    with st.container(key="keeper"):
+        viewer("backup", lambda _: ({"page": ""}, {}))
+    with st.container(key="messages"):
+        if own.error:
+            st.error(escaped(own.error))
+        if own.current not in BUNDLED and own.collections[own.current].forgotten:
+            st.info("A reload keeps your edits, but not whole datasets. Drop the same files again.")
+        elif studied.key in SIMULATED:
+            st.caption("These pictures and boxes are simulated. Drop your own dataset above.")
+
+
 def _mirrored(own: Workspace) -> Hashable:
     """What widgets outside the viewer show."""
     with own.lock:
         settings = own.scene.settings._replace(iou=0, score=0)
-        return own.key, tuple(own.collections), own.scene.boxes.names, settings, own.preset
+        page = own.turn_to, own.view.whole
+        return own.key, tuple(own.collections), own.scene.boxes.names, settings, own.preset, page

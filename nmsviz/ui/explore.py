@@ -16,7 +16,7 @@ from nmsviz.workspace.workspace import Workspace
 
 
 def page() -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key="bar"):
+    with opening.bar():
         opening.controls()
         with st.popover("NMS settings", icon=":material/tune:"), st.container(width=330):
             _settings(workspace())

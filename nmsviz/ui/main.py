@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from nmsviz.ui import canvas, warmup
+from nmsviz.ui.state import workspace
 
 _HERE = Path(__file__).parent
 
@@ -21,7 +22,11 @@ def main() -> None:
         _page("Explore", ":material/filter_none:", "suppression"),
         _page("Anchors", ":material/grid_4x4:", "anchors"),
     ]
-    st.navigation(pages, position="top").run()
+    current, own = st.navigation(pages, position="top"), workspace()
+    wanted, own.turn_to = own.turn_to, ""
+    if wanted not in ("", current.title):
+        st.switch_page(next(page for page in pages if page.title == wanted))
+    current.run()
 
 
 def _page(title: str, icon: str, kernels: str) -> st.Page:

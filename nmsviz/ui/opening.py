@@ -1,14 +1,38 @@
 """The controls that choose a scene or open files. Every page starts with them."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.sources.files import in_memory
 from nmsviz.ui.state import mirror, workspace
 from nmsviz.workspace.exchange import changing
+from nmsviz.workspace.study import Study, choices, study
 from nmsviz.workspace.uploads import open_files
 
 _EXAMPLE = "x1, y1, x2, y2, score, class\n187, 82, 337, 317, 0.9, cat\n150, 67, 305, 282, 0.75, cat"
+
+
+def bar() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", key="bar")
+
+
+def dataset_controls(demo: str) -> Study:
+    """For a page about a whole dataset; `demo` is shown until the user opens one."""
+    own = workspace()
+    studied = study(own, demo)
+    titles = {key: own.collections[key].title for key in choices(own, demo)}
+    st.selectbox(
+        "Dataset",
+        list(titles),
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=270,
+        **mirror(f"dataset_{demo}", studied.key, own.go_to),
+    )
+    _drop_zone()
+    return studied
 
 
 def controls() -> None:
@@ -22,7 +46,7 @@ def controls() -> None:
         format_func=titles.__getitem__,
         label_visibility="collapsed",
         filter_mode=None,
-        width=225,
+        width=210,
         **mirror("scene", current, own.go_to),
     )
     if len(collection.images) > 1:
@@ -31,9 +55,19 @@ def controls() -> None:
             list(collection.images),
             format_func=collection.images.__getitem__,
             label_visibility="collapsed",
-            width=250,
+            width=220,
             **mirror(f"image_{current}", collection.image, lambda image: own.go_to(current, image)),
         )
+    _drop_zone()
+    with (
+        st.popover("Paste", icon=":material/content_paste:", key="pasting", on_change="rerun"),
+        st.form("paste", border=False, width=420),
+    ):
+        st.text_area("Rows or a Python list", placeholder=_EXAMPLE, height=160, key="pasted")
+        st.form_submit_button("Open these boxes", type="primary", on_click=_pasted)
+
+
+def _drop_zone() -> None:
     # A new key empties the drop zone, ready for the next drop.
     drop = f"drop_{st.session_state.setdefault('drops', 0)}"
     st.file_uploader(
@@ -44,12 +78,6 @@ def controls() -> None:
         on_change=_dropped,
         args=(drop,),
     )
-    with (
-        st.popover("Paste", icon=":material/content_paste:", key="pasting", on_change="rerun"),
-        st.form("paste", border=False, width=420),
-    ):
-        st.text_area("Rows or a Python list", placeholder=_EXAMPLE, height=160, key="pasted")
-        st.form_submit_button("Open these boxes", type="primary", on_click=_pasted)
 
 
 def _dropped(key: str) -> None:

@@ -75,7 +75,7 @@ def restore(workspace: Workspace, stored_state: str, stored_sheets: list[bytes])
             scene = replace(scene, picture=workspace.sheet(key).scene.picture)
         else:
             collection = workspace.collections.setdefault(
-                key[0], Collection(stored.title, {}, image=key[1])
+                key[0], Collection(stored.title, {}, image=key[1], forgotten=True)
             )
             collection.images[key[1]] = stored.image_title
         workspace.sheets[key] = Sheet(scene, stored.edited, stored.token)

@@ -16,6 +16,7 @@ from nmsviz.demo.simulate import scatter
 from nmsviz.scene.opening import read_as, with_picture
 from nmsviz.scene.saved import StoredSettings
 from nmsviz.workspace.sheet import Sheet
+from nmsviz.workspace.training import open_proposals
 from nmsviz.workspace.workspace import Key, View, Workspace
 
 Number = Annotated[float, msgspec.Meta(ge=-COORDINATE, le=COORDINATE)]
@@ -174,6 +175,12 @@ class Rule(Edit):
         )
 
 
+class Propose(Edit):
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        if workspace.key == self.scene:
+            open_proposals(workspace)
+
+
 class Dismiss(Edit):
     """Close the message on screen, as any edit does."""
 
@@ -183,7 +190,7 @@ class Dismiss(Edit):
 
 AnyEdit = (
     Add | Change | Remove | Clear | Undo | Redo | Reset | Scatter | Reread | Kind
-    | Adjust | Look | Rule | Dismiss
+    | Adjust | Look | Rule | Propose | Dismiss
 )  # fmt: skip
 
 

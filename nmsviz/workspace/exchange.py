@@ -85,7 +85,7 @@ def reply(workspace: Workspace, payload: Payload) -> bytes:
     meta, arrays = payload
     sheet, kept = workspace.sheet(workspace.key), backup.worth_keeping(workspace)
     scene = sheet.scene
-    if scene.picture and scene.picture.digest not in workspace.held:
+    if meta.get("picture") and scene.picture and scene.picture.digest not in workspace.held:
         arrays["picture"] = scene.picture.preview
     for key, other in kept.items():
         if other.token not in workspace.held:

@@ -6,9 +6,9 @@ from hashlib import sha256
 
 import numpy as np
 
+from nmsviz.anchors import network
 from nmsviz.core.dataset import Dataset, File
 from nmsviz.demo.scenes import BUNDLED
-from nmsviz.render.captions import counted
 from nmsviz.scene.opening import merged, open_scene, with_picture
 from nmsviz.scene.scene import Scene
 from nmsviz.sources.catalogue import stem
@@ -21,6 +21,12 @@ from nmsviz.workspace.workspace import Collection, Workspace
 
 def open_files(workspace: Workspace, files: Sequence[File]) -> None:
     """Raises `InputError` before anything has changed."""
+    if networks := [file for file in files if suffix(file.name) == ".npz"]:
+        said = network.read(networks[0])
+        if others := [file for file in files if file not in networks]:
+            open_files(workspace, others)
+        workspace.network, workspace.turn_to = said, "Anchors"
+        return workspace.look(stage="proposals", whole=False)
     dataset = load(*files)
     dataset.require_sound()
     digest = sha256()
@@ -41,28 +47,19 @@ def open_dataset(workspace: Workspace, dataset: Dataset, key: str) -> None:
     images = dataset.images
     if not len(images):
         return workspace.go_to("blank")
-    counts = np.bincount(dataset.image, minlength=len(images))
-    pictured = np.array([file is not None for file in images.files])
-    known = workspace.collections.get(key)
-    first = known.image if known else int((2 * pictured + (counts > 0)).argmax())
+    known, collection = workspace.collections.get(key), Collection.of("", dataset)
+    first = known.image if known else collection.image
     scene = _shown(open_scene(dataset, first))
-    names = {
-        at: f"{split}/" * bool(split) + f"{base_name(name)} · {counted(count, 'box', 'boxes')}"
-        for at, (name, split, count) in enumerate(
-            zip(images.names, images.splits, counts.tolist(), strict=True)
-        )
-    }
     main = (
         base_name(dataset.sources[0].file)
         if len(dataset.sources) == 1
         else "/".join(dataset.formats)
     )
     title = scene.name if len(images) == 1 else f"{main or 'Pictures'}: {len(images):,} images"
-    workspace.collections[key] = Collection(
-        known.title if known else _unused(title, workspace), names, dataset
-    )
-    for (collection, image), sheet in workspace.sheets.items():
-        if collection == key and sheet.scene.picture is None:
+    collection.title = known.title if known else workspace.unused(title)
+    workspace.collections[key] = collection
+    for (owner, image), sheet in workspace.sheets.items():
+        if owner == key and sheet.scene.picture is None:
             _attach(sheet, open_scene(dataset, image).picture)
     workspace.sheets.setdefault((key, first), Sheet(scene))
     return workspace.go_to(key, first)
@@ -73,12 +70,6 @@ def _shown(scene: Scene) -> Scene:
     if scene.picture:
         _ = scene.picture.preview
     return scene
-
-
-def _unused(title: str, workspace: Workspace) -> str:
-    taken = {collection.title for collection in workspace.collections.values()}
-    titles = (title if n == 1 else f"{title} ({n})" for n in range(1, len(taken) + 2))
-    return next(title for title in titles if title not in taken)
 
 
 def _attach(sheet: Sheet, picture: Picture | None) -> None:

@@ -1,19 +1,27 @@
 """Everything that one user has open."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from secrets import token_hex
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import msgspec
+import numpy as np
 
+from nmsviz.anchors.loss import Weighting
+from nmsviz.anchors.network import Predictions
 from nmsviz.anchors.presets import PRESETS, Preset
 from nmsviz.core.dataset import Dataset
+from nmsviz.demo.datasets import SIMULATED
 from nmsviz.demo.scenes import BUNDLED, DEFAULT, bundled_scene
+from nmsviz.render.captions import counted
 from nmsviz.scene.opening import open_scene
 from nmsviz.scene.scene import Scene
+from nmsviz.sources.files import base_name
 from nmsviz.workspace.sheet import Sheet
 
+T = TypeVar("T")
 Key = tuple[str, int]  # a collection's id, and an image's number in it
 Stop = Annotated[int, msgspec.Meta(ge=0, le=100)]
 
@@ -26,6 +34,12 @@ class View(msgspec.Struct, frozen=True):
     truths: bool = False
     pair: tuple[int, int] | None = None  # box ids
     focus: int | None = None  # the id of a box to close in on
+    whole: bool = False  # the Anchors page shows the dataset, not one image
+    stage: Literal["grid", "labels", "sample", "loss", "proposals"] = "labels"
+    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    quality: Stop = 80  # of the simulated network
+    weighting: Weighting = "paper"
+    match: Stop = 50  # the match IoU for proposals
     level: int = -1  # all of them
     anchor: int | None = None
     cell: tuple[int, int, int] | None = None  # level, row, column
@@ -39,6 +53,19 @@ class Collection:
     images: dict[int, str]
     dataset: Dataset | None = None  # gone after a reload, which keeps the visited scenes only
     image: int = 0  # the one last shown
+    forgotten: bool = False  # it is what a reload has left
+
+    @classmethod
+    def of(cls, title: str, dataset: Dataset) -> "Collection":
+        images = dataset.images
+        counts = np.bincount(dataset.image, minlength=len(images))
+        rows = zip(images.names, images.splits, counts.tolist(), strict=True)
+        names = {
+            at: f"{split}/" * bool(split) + f"{base_name(name)} · {counted(count, 'box', 'boxes')}"
+            for at, (name, split, count) in enumerate(rows)
+        }
+        pictured = np.array([file is not None for file in images.files])
+        return cls(title, names, dataset, int((2 * pictured + (counts > 0)).argmax()))
 
 
 @dataclass(eq=False)
@@ -53,7 +80,10 @@ class Workspace:
     launched: str = ""  # the collection named on the command line
     view: View = field(default_factory=View)
     preset: Preset = PRESETS["faster-rcnn"]
+    network: Predictions | None = None  # the user's own RPN output
     error: str = ""
+    turn_to: str = ""  # a page to switch to
+    _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     id: str = field(default_factory=lambda: token_hex(8))
     acknowledged: int = 0  # the number of the browser's last edit that was applied
@@ -75,7 +105,35 @@ class Workspace:
             self.sheets[key] = Sheet(self.original(key))
         return self.sheets[key]
 
+    def remember(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
+        """The last result of this name, if its inputs are the same. One each keeps memory bounded."""
+        known = self._results.get(name)
+        if known is None or known[0] != inputs:
+            self._results.pop(name, None)
+            known = self._results[name] = inputs, compute()
+        return cast(T, known[1])
+
+    def look(self, **changes: Any) -> None:
+        self.view = msgspec.structs.replace(self.view, **changes)
+
+    def unused(self, title: str) -> str:
+        taken = {collection.title for collection in self.collections.values()}
+        titles = (title if n == 1 else f"{title} ({n})" for n in range(1, len(taken) + 2))
+        return next(title for title in titles if title not in taken)
+
+    def offer(self, key: str) -> str:
+        """Make a generated dataset one of the collections."""
+        if key in SIMULATED and key not in self.collections:
+            title, make = SIMULATED[key]
+            self.collections[key] = Collection.of(title, make())
+        return key
+
+    def open_box(self, collection: str, image: int, box: int | None, page: str = "") -> None:
+        self.go_to(collection, image, box)
+        self.turn_to = page
+
     def knows(self, key: Key) -> bool:
+        self.offer(key[0])
         return key[0] in self.collections and key[1] in self.collections[key[0]].images
 
     def can_reset(self, key: Key) -> bool:
@@ -91,6 +149,4 @@ class Workspace:
         scene = self.sheet((collection, image)).scene
         self.current, self.collections[collection].image = collection, image
         truths = collection not in BUNDLED or not len(scene.candidates)
-        self.view = msgspec.structs.replace(
-            self.view, pair=None, cell=None, anchor=None, focus=focus, truths=truths
-        )
+        self.look(pair=None, cell=None, anchor=None, focus=focus, truths=truths)

@@ -1,6 +1,7 @@
 """Start the app and a browser, and use the page as a person would. Benchmarks borrow this."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -42,7 +43,7 @@ def serving(*arguments, port=None, command=None, **options):
             process.wait()
             log.seek(0)
             output = log.read()
-            assert "Traceback" not in output, output
+            assert "Traceback" not in output, re.sub(r"\x1b.*?m", "", output)[-2500:]
 
 
 def _listens(port):
@@ -164,3 +165,10 @@ class User:
 
     def row(self, title):
         return self.viewer.get_by_role("row").filter(has=self.button(title))
+
+    def first_row(self):
+        """Click the first row of one of Streamlit's tables, which want to be hovered first."""
+        table, where = self.page.get_by_test_id("stDataFrame").first, {"x": 60, "y": 52}
+        table.hover(position=where)
+        self.page.wait_for_timeout(300)
+        table.click(position=where, delay=60)

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import nmsviz
 from nmsviz.demo.scenes import bundled_scene
+from nmsviz.demo.streets import streets
 from tests.samples import picture
 
 DOG = bundled_scene("truck")
@@ -77,3 +79,57 @@ def test_an_image_without_truths_invites_one(dog, write):
     expect(dog.status).to_contain_text("21,546 anchors")
     assert counts(dog) == {"positive": 0, "negative": 8_151, "ignored": 13_395}
     expect(dog.viewer).to_contain_text("Choose Draw truth")
+
+
+def test_the_sample_leaves_the_rest_ignored(dog):
+    dog.press("3 Sample")
+    positive = expected()["positive"]
+    assert counts(dog) == {
+        "positive": positive,
+        "negative": 256 - positive,
+        "ignored": 17_100 - 256,
+    }
+    expect(dog.viewer).to_contain_text(f"not sampled{expected()['negative'] + positive - 256:,}")
+
+
+def test_only_positives_have_a_regression_loss(dog):
+    dog.press("4 Loss")
+    card = dog.page.get_by_role("region", name="Anchor’s loss")
+    expect(card).to_contain_text("λ 10 × p* 1")
+    dog.press("negative", "The implementations’")
+    expect(card).to_contain_text("λ 1 × p* 0 × smooth L1 ÷ 256 = 0")
+    dog.press("ignored")
+    expect(card).to_contain_text("adds nothing")
+
+
+def test_proposals_open_in_explore(dog):
+    dog.press("5 Proposals")
+    count = dog.viewer.locator(".funnel tr").last.locator("td").nth(2).inner_text()
+    dog.button("Open these proposals in Explore").click()
+    expect(dog.status).to_have_text(f"Kept {count} of 12,000")
+    expect(dog.viewer).to_contain_text("simulated boxes")
+
+
+def test_the_users_own_network(dog, tmp_path):
+    np.savez(tmp_path / "rpn.npz", scores=np.linspace(0, 1, 17_100), offsets=np.zeros((17_100, 4)))
+    expect(dog.drop(tmp_path / "rpn.npz").viewer).to_contain_text("Scores and offsets from rpn.npz")
+    expect(dog.slider("Network quality")).to_be_hidden()
+    expect(dog.choose("Detector", "FPN").viewer).to_contain_text("rpn.npz holds 17,100 anchors")
+
+
+def test_from_the_chart_to_an_object_and_a_fit(user):
+    page = user.go("Anchors").tap("Dataset").page
+    matched = nmsviz.coverage(streets(), "faster-rcnn").counts["matched"]
+    expect(page.locator(".figures")).to_contain_text(f"{matched} matched")
+    area = page.locator(".nsewdrag").first.bounding_box()
+    page.mouse.move(area["x"] + 3, area["y"] + area["height"] * 0.65)
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] * 0.4, area["y"] + area["height"] - 3, steps=5)
+    page.mouse.up()
+    signs = (streets().boxes.labels[streets().boxes.truth] == "sign").sum()
+    expect(page.get_by_text(f"{signs} selected, worst first")).to_be_visible()
+    user.idle().tap("Fit anchors")
+    expect(page.get_by_text("need retraining")).to_be_visible()
+    user.first_row()
+    expect(user.viewer.locator(".line.selected input")).to_have_value("sign")
+    assert user.at(640, 0)[0] - user.at(0, 0)[0] > 3000

@@ -50,12 +50,18 @@ export class Labels {
     return this.data.levels.findLastIndex(({ first }) => first <= anchor);
   }
 
+  /** Level, row and column. */
+  cellOf(anchor) {
+    const at = this.levelOf(anchor), { first, columns, sizes } = this.data.levels[at];
+    const cell = Math.floor((anchor - first) / sizes.length);
+    return [at, Math.floor(cell / columns), cell % columns];
+  }
+
   /** An anchor's corners on the picture. */
   box(anchor) {
-    const { levels, arrays } = this.data, at = this.levelOf(anchor);
-    const { first, columns, rows, sizes } = levels[at];
-    const shape = (anchor - first) % sizes.length, cell = Math.floor((anchor - first) / sizes.length);
-    const x = 2 * (shape * columns + (cell % columns)), y = 2 * (shape * rows + Math.floor(cell / columns));
+    const { levels, arrays } = this.data, [at, row, column] = this.cellOf(anchor);
+    const { first, columns, rows, sizes } = levels[at], shape = (anchor - first) % sizes.length;
+    const x = 2 * (shape * columns + column), y = 2 * (shape * rows + row);
     const xs = arrays[`xs${at}`], ys = arrays[`ys${at}`];
     return [xs[x], ys[y], xs[x + 1], ys[y + 1]];
   }

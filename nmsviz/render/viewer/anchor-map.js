@@ -10,12 +10,18 @@ const MARKS = [
   { reasons: ["BORDER"], colour: "ignored", size: 0.24, wash: 0.2 },
   { reasons: ["LOW_IOU", "NOT_CHOSEN"], colour: "removed", size: 0.36, wash: 0.42 },
   { reasons: ["BETWEEN"], colour: "ignored", size: 0.46, wash: 0.62 },
+  { reasons: ["grid"], colour: "plain", size: 0.26, wash: 0.16 },
+  { reasons: ["sampled"], colour: "removed", size: 0.7, wash: 1, least: 4 },
   { reasons: ["BEST_ANCHOR"], colour: "kept", size: 0.72, wash: 1, least: 5, hollow: true },
   { reasons: ["THRESHOLD", "SHAPE"], colour: "kept", size: 0.78, wash: 1, least: 5 },
 ];
 const DOTS_FROM = 8, SPECKS_FROM = 30, MOST_ENLARGED = 2500; // the first two are a cell's pixels
 
-export const markOf = (reason) => MARKS.findIndex((mark) => mark?.reasons.includes(reason.name));
+export function markOf({ name, label }, stage) {
+  const whenSampled = { positive: name, negative: "sampled", ignored: "BORDER" }[label];
+  const key = stage === "grid" ? "grid" : stage === "labels" ? name : whenSampled;
+  return Math.max(MARKS.findIndex((mark) => mark?.reasons.includes(key)), 1);
+}
 
 /** `marks` gives each code's mark, 0 for none. With `only`, the map shows that one shape. */
 export function paintMap(pane, level, codes, marks, only = null) {

@@ -8,14 +8,14 @@ export const LABEL_COLOURS = { positive: "kept", negative: "removed", ignored: "
 const MOST_BOXES = 40;
 
 export function paintLabels(pane, at, page) {
-  const { app, labels, hidden, cell } = page, level = app.data.levels[at];
-  const marks = Uint8Array.from(labels.byCode, (reason) => (hidden.has(reason.label) ? 0 : markOf(reason)));
-  const only = cell.at?.[0] === at && cell.lit !== null ? cell.anchors.indexOf(cell.lit) : null;
+  const { app, labels, tally: { hidden }, cell } = page, level = app.data.levels[at], { stage } = app.view;
+  const marks = Uint8Array.from(labels.byCode, (reason) => (hidden.has(reason.label) && stage !== "grid" ? 0 : markOf(reason, stage)));
+  const only = cell.at?.[0] === at && cell.lit !== null && stage !== "loss" ? cell.anchors.indexOf(cell.lit) : null;
   photo(pane, app, 0.5, true);
-  pane.context.globalAlpha = cell.at && only === null ? 0.28 : 1;
+  pane.context.globalAlpha = stage === "loss" ? 0.6 : cell.at && only === null ? 0.28 : 1;
   paintMap(pane, level, labels.codes, marks, only);
   pane.context.globalAlpha = 1;
-  if (!cell.at && !hidden.has("positive")) paintPositives(pane, at, page);
+  if (stage === "labels" && !cell.at && !hidden.has("positive")) paintPositives(pane, at, page);
 }
 
 /** The positives of the truth under the pointer, or all of them while they are few. */
@@ -30,12 +30,12 @@ function paintPositives(pane, at, { app: { data, scene, hovered, selected }, lab
 }
 
 export function paintTruths(pane, page) {
-  const { scene, hovered, selected, stage } = page.app, alone = stage.panes.length === 1;
+  const { scene, hovered, selected, stage, view } = page.app, alone = stage.panes.length === 1 && view.stage === "labels";
   for (const i of scene.truths) {
     const stranded = page.verdict(i) === "unmatched", lit = scene.ids[i] === hovered || scene.ids[i] === selected;
     const colour = stranded ? "changed" : "truth", few = scene.truths.length <= 8;
     const width = lit ? 3 : alone && (few || stranded) ? 2 : 1.2;
-    outline(pane, [scene.box(i)], colour, { width, halo: width > 1.5, alpha: page.cell.at && !lit ? 0.5 : 1 });
+    outline(pane, [scene.box(i)], colour, { width, halo: width > 1.5, alpha: (page.cell.at || view.stage === "loss") && !lit ? 0.5 : 1 });
     if (lit || (alone && !page.cell.at && (few || (stranded && scene.truths.length < 100)))) {
       label(pane, scene.box(i), stranded ? [`${scene.title(i)} no anchor`, scene.title(i)] : [scene.title(i)], colour);
     }
@@ -43,7 +43,7 @@ export function paintTruths(pane, page) {
 }
 
 export function paintCell(pane, at, page) {
-  const { app: { data }, labels, cell, coloured } = page;
+  const { app: { data, view }, labels, cell } = page, coloured = view.stage !== "grid";
   if (cell.at?.[0] !== at) return;
   for (const anchor of cell.anchors) {
     const { label: name } = labels.of(anchor), lit = anchor === cell.lit;

@@ -1,22 +1,23 @@
-// The Anchors page: levels, the two thresholds, counts and the truths.
+// The Anchors page: a region proposal network, stage by stage.
 
-import { Labels } from "./anchor-labels.js";
+import { Labels, cellBox } from "./anchor-labels.js";
+import { Tally } from "./anchor-tally.js";
 import { paintCell, paintLabels, paintTruths } from "./anchors-paint.js";
 import { Cell } from "./cell.js";
-import { checkbox, clamp, counted, fill, h, rebuild, reveal, segments, stopText, whole, write } from "./dom.js";
+import { clamp, counted, fill, h, rebuild, reveal, segments, stopText, whole, write } from "./dom.js";
+import { LossCard, SampleCard, grid } from "./rpn-loss.js";
+import { ProposalsCard } from "./rpn-proposals.js";
 import { TRUTH } from "./scene.js";
 import { Slider } from "./slider.js";
 import { Table } from "./table.js";
 import { Toolbar } from "./toolbar.js";
 import { BoxEditor } from "./why.js";
 
-const NAMES = ["positive", "negative", "ignored"];
+const STAGES = { grid: "1 Grid", labels: "2 Labels", sample: "3 Sample", loss: "4 Loss", proposals: "5 Proposals" };
 const VERDICT_COLOURS = { matched: "truth", rescued: "truth", unmatched: "changed" };
+const SNAP = 14; // pixels within which a click means a sampled anchor
 
 export class Anchors {
-  hidden = new Set(); // labels left off the map
-  coloured = true;
-
   constructor(app) {
     this.app = app;
     // Each slider pushes the other, so that no anchor can be both positive and negative.
@@ -28,18 +29,23 @@ export class Anchors {
       name: "Negative IoU", ends: ["fewer negatives", "more"],
       release: (stop) => this.rule({ negative_iou: stop / 100, positive_iou: Math.max(stop, this.settled.positive) / 100 }),
     });
+    this.quality = new Slider(app, { name: "Network quality", ends: ["guesses", "well trained"], release: (quality) => app.look({ quality }) });
+    this.stages = segments("Stage", STAGES, (stage) => app.look({ stage, anchor: null, cell: stage === "loss" ? null : app.view.cell }));
     this.toolbar = new Toolbar(app, { candidates: false });
     this.levels = h(".levels");
     this.count = h(".count.small", { role: "status" });
-    this.tally = h(".tally");
+    this.network = h("p.network");
+    this.tally = new Tally(app, this);
+    this.pyramid = h(".card");
+    this.cards = { sample: new SampleCard(app), loss: new LossCard(app, this), proposals: new ProposalsCard(app) };
     this.cell = new Cell(app, this);
     this.table = new Table(app);
     this.editor = new BoxEditor(app);
     this.card = h(".card", {}, this.editor.element);
-    this.top = [this.levels, this.toolbar.element];
-    this.controls = [this.positive.element, this.negative.element];
-    this.status = [this.count, this.tally];
-    this.side = [this.table.element, this.card, this.cell.element];
+    this.top = [this.stages, this.toolbar.element];
+    this.controls = [this.levels, ...[this.positive, this.negative, this.cards.proposals.slider, this.quality].map((slider) => slider.element)];
+    this.status = [this.count, this.network, this.tally.element];
+    this.side = [this.pyramid, ...Object.values(this.cards).map((card) => card.element), this.table.element, this.card, this.cell.element];
   }
 
   rule(changes) {
@@ -57,10 +63,6 @@ export class Anchors {
     return fill(template, { positive: stopText(this.labels.positive), negative: stopText(this.labels.negative) });
   }
 
-  reasonOf(anchor) {
-    return this.labels.of(anchor);
-  }
-
   verdict(i) {
     const at = this.places.get(this.app.scene.ids[i]);
     return at === undefined ? "" : this.labels.verdict(at);
@@ -75,62 +77,55 @@ export class Anchors {
     const positive = Math.max(this.positive.dragged ?? Math.max(settled.positive, this.negative.at(0)), 1);
     const negative = Math.min(this.negative.at(settled.negative), positive), { labels } = this;
     labels.aim(positive, negative);
-    for (const [slider, stop] of [[this.positive, positive], [this.negative, negative]]) {
+    const { stage } = view, simulated = Boolean(data.network && !data.network.file);
+    const quality = this.quality.at(view.quality), chosen = scene.find(selected);
+    this.stages.show(stage);
+    for (const [slider, stop] of [[this.positive, positive], [this.negative, negative], [this.quality, quality]]) {
       slider.show(stop, stopText(stop));
-      reveal(slider.element, data.byIou);
+      reveal(slider.element, slider === this.quality ? simulated : data.byIou && stage === "labels");
     }
-    const all = data.levels.map((_, at) => at), level = data.levels[view.level] ? view.level : -1;
-    this.shown = level < 0 ? all : [level];
+    const level = data.levels[view.level] ? view.level : -1;
+    this.shown = level < 0 ? data.levels.map((_, at) => at) : [level];
     this.updateLevels(level);
     write(this.count, `${counted(labels.codes.length, "anchor")} on ${data.resized.join("×")} pixels`);
-    this.updateTally();
+    write(this.network, data.network?.words ?? "");
+    this.tally.update();
     this.cell.update();
-    const chosen = scene.find(selected);
-    reveal(this.card, chosen >= 0 && !this.cell.at && this.app.editable);
+    this.cards[stage]?.update();
+    if (stage === "grid") this.updatePyramid();
     if (chosen >= 0) this.editor.show(chosen);
-    this.table.update({ positions: scene.truths, fields: ["class"], heading: "anchors", status: (i) => this.rowStatus(i) });
-    return this.shown.map((at) => (all.length > 1 ? `Stride ${data.levels[at].stride}: ${whole(labels.count("positive", at))} positive` : ""));
+    if (stage === "labels") this.table.update({ positions: scene.truths, fields: ["class"], heading: "anchors", status: (i) => this.rowStatus(i) });
+    const parts = [
+      [this.pyramid, stage === "grid"], [this.tally.element, stage === "labels" || stage === "sample"],
+      [this.table.element, stage === "labels"], [this.card, chosen >= 0 && !this.cell.at && this.app.editable && stage === "labels"],
+      [this.cell.element, stage !== "proposals" && (this.cell.at || stage !== "loss")], [this.levels, stage !== "proposals"],
+      [this.cards.proposals.slider.element, stage === "proposals"],
+      ...Object.entries(this.cards).map(([name, card]) => [card.element, name === stage]),
+    ];
+    for (const [element, shown] of parts) reveal(element, shown);
+    if (stage === "proposals") return ["Proposals in blue; truths green when found, dashed yellow when not"];
+    return this.shown.map((at) => {
+      const { stride, rows, columns } = data.levels[at];
+      const about = stage === "grid" ? `${columns}×${rows} cells` : `${whole(labels.count("positive", at))} positive`;
+      return data.levels.length > 1 ? `Stride ${stride}: ${about}` : "";
+    });
   }
 
   updateLevels(level) {
     const { app } = this, strides = app.data.levels.map(({ stride }) => stride);
     rebuild(this.levels, strides, () => {
-      const options = Object.fromEntries([["all", "All levels"], ...strides.map((stride, at) => [`level ${at}`, `${stride}`])]);
+      const options = Object.fromEntries([["all", "All"], ...strides.map((stride, at) => [`level ${at}`, `${stride}`])]);
       const choose = (value) => app.look({ level: value === "all" ? -1 : Number(value.slice(6)) });
-      return strides.length > 1 ? [segments("Level, by its stride", options, choose)] : [];
+      return strides.length > 1 ? [h("span", {}, "Level, by stride"), segments("Level", options, choose)] : [];
     });
-    this.levels.firstChild?.show(level < 0 ? "all" : `level ${level}`);
+    this.levels.lastChild?.show(level < 0 ? "all" : `level ${level}`);
   }
 
-  /** A line for each label, which hides it, and beneath it a line for each of its reasons. */
-  updateTally() {
-    const { app, labels, hidden } = this, { data } = app;
-    const switches = { THRESHOLD: ["threshold_rule", data.thresholdRule], BEST_ANCHOR: ["best_anchor_rule", data.bestAnchorRule] };
-    rebuild(this.tally, data.possible, () => {
-      this.lines = [];
-      const line = (name, tag, ...children) => {
-        const parts = { name, words: h("span.grow"), count: h("span") };
-        this.lines.push(parts);
-        return Object.assign(parts, { element: h(tag, {}, ...children, parts.words, parts.count) });
-      };
-      return NAMES.flatMap((name) => {
-        const main = line(name, `button.main.${name}`, h("i.swatch.filled"));
-        Object.assign(main.element, { title: "Hide or show on the map", onclick: () => { hidden.delete(name) || hidden.add(name); app.refresh(); } });
-        const reasons = data.possible.filter((reason) => labels.named[reason].label === name).map((reason) => {
-          if (!switches[reason]) return line(reason, ".reason").element;
-          const box = checkbox([], (on) => this.rule({ [switches[reason][0]]: on }));
-          const parts = line(reason, "label.reason.rule", box.firstChild, h(`i.swatch.kept.${reason.toLowerCase()}`));
-          return Object.assign(parts, { box }).element;
-        });
-        return [main.element, ...reasons];
-      });
-    });
-    for (const { name, words, count, element, box } of this.lines) {
-      write(words, labels.named[name] ? this.words(labels.named[name].words) : name[0].toUpperCase() + name.slice(1));
-      write(count, whole(labels.count(name)));
-      if (!app.pending("rule").length) box?.show(switches[name][1]);
-      if (NAMES.includes(name)) element.ariaPressed = String(!hidden.has(name));
-    }
+  updatePyramid() {
+    const { levels, resizing } = this.app.data;
+    const rows = levels.map(({ stride, rows, columns, sizes }) =>
+      [`${stride}`, `${columns}×${rows}`, `${sizes.length}`, whole(rows * columns * sizes.length)]);
+    rebuild(this.pyramid, [resizing, rows], () => [h("p", {}, resizing), grid("pyramid", rows, ["stride", "cells", "shapes", "anchors"])]);
   }
 
   rowStatus(i) {
@@ -142,22 +137,29 @@ export class Anchors {
 
   get invitation() {
     const { scene, tool } = this.app;
-    if (scene.truths.length) return "";
+    if (scene.truths.length || this.app.view.stage === "grid") return "";
     return `With no truths, no anchor is positive. ${tool === "truth" ? "Drag on the picture to draw one." : "Choose Draw truth above, then drag on the picture."}`;
   }
 
   prominence(i) {
-    return Number(this.app.scene.is(i, TRUTH));
+    return Number(this.app.scene.is(i, TRUTH) && this.app.view.stage !== "grid");
   }
 
   click(ids, event, pane) {
     const { app } = this;
     app.select(ids[0] ?? null);
+    if (app.view.stage === "proposals") return;
     if (!pane) return app.view.cell && app.look({ cell: null, anchor: null });
     const at = this.shown[app.stage.panes.indexOf(pane)], { cover, rows, columns } = app.data.levels[at];
     const [x, y] = pane.point(event);
     const index = (value, low, high, count) => clamp(Math.floor(((value - low) / (high - low)) * count), 0, count - 1);
-    app.look({ cell: [at, index(y, cover[1], cover[3], rows), index(x, cover[0], cover[2], columns)], anchor: null });
+    const distance = ([, row, column]) => {
+      const [x1, y1, x2, y2] = cellBox(app.data.levels[at], row, column);
+      return Math.hypot((x1 + x2) / 2 - x, (y1 + y2) / 2 - y) * pane.scale;
+    };
+    const [near] = Array.from(app.data.arrays.sampled ?? [], (anchor) => this.labels.cellOf(anchor))
+      .filter((cell) => cell[0] === at && distance(cell) < SNAP).sort((a, b) => distance(a) - distance(b));
+    app.look({ cell: near ?? [at, index(y, cover[1], cover[3], rows), index(x, cover[0], cover[2], columns)], anchor: null });
   }
 
   key(event) {
@@ -172,8 +174,11 @@ export class Anchors {
   }
 
   paint(pane, at) {
-    paintLabels(pane, this.shown[at], this);
-    paintTruths(pane, this);
-    paintCell(pane, this.shown[at], this);
+    const { stage } = this.app.view, level = this.shown[at];
+    if (stage === "proposals") return this.cards.proposals.paint(pane);
+    paintLabels(pane, level, this);
+    if (stage !== "grid") paintTruths(pane, this);
+    if (stage === "loss") this.cards.loss.paint(pane, level);
+    else paintCell(pane, level, this);
   }
 }

@@ -2,6 +2,11 @@
 
 import { beside, h, iconButton, rebuild, reveal, write } from "./dom.js";
 
+const HINTS = {
+  grid: "Each dot is a cell.", labels: "Each dot is a cell, coloured by its best anchor.",
+  sample: "Large dots are cells with a sampled anchor.",
+};
+
 export class Cell {
   pointed = null; // the anchor whose row is under the pointer
 
@@ -9,7 +14,7 @@ export class Cell {
     Object.assign(this, { app, page });
     this.title = h("b");
     this.list = h(".anchor-list");
-    this.hint = h("p", {}, "Each dot is a cell, coloured by its best anchor. Click one to see all its anchors, or zoom in.");
+    this.hint = h("p");
     this.head = h(".row.spread", {}, this.title, iconButton("close", "Close the cell", () => app.look({ cell: null, anchor: null })));
     this.element = h(".card.cell", { role: "region", "aria-label": "Cell" }, this.hint, this.head, this.list);
   }
@@ -24,6 +29,7 @@ export class Cell {
     this.at = level && row < level.rows && column < level.columns ? view.cell : null;
     const first = this.at && level.first + (row * level.columns + column) * level.sizes.length;
     this.anchors = this.at ? level.sizes.map((_, shape) => first + shape) : [];
+    write(this.hint, `${HINTS[view.stage] ?? ""} Click one to see all its anchors, or zoom in.`);
     reveal(this.hint, !this.at);
     reveal(this.head, this.at);
     if (this.at) write(this.title, `Row ${row + 1}, column ${column + 1}, stride ${level.stride}`);
@@ -34,15 +40,15 @@ export class Cell {
         onclick: () => app.look({ anchor: app.view.anchor === anchor ? null : anchor }),
       }, h("span", {}, level.sizes[shape].join("×")), h("span"), h("span")));
     });
-    const known = String(data.cell?.at) === String(this.at);
+    const coloured = view.stage !== "grid", known = String(data.cell?.at) === String(this.at);
     this.anchors.forEach((anchor, shape) => {
       const button = this.list.children[shape], [, overlap, words] = button.children;
-      const owner = known ? scene.find(data.cell.owners[shape]) : -1, reason = page.reasonOf(anchor);
+      const owner = known ? scene.find(data.cell.owners[shape]) : -1, reason = page.labels.of(anchor);
       const iou = known ? beside(data.cell.iou[shape], page.labels.positive / 100, page.labels.negative / 100) : "";
-      button.className = page.coloured ? reason.label : "plain";
+      button.className = coloured ? reason.label : "plain";
       button.ariaPressed = String(anchor === view.anchor);
-      write(overlap, page.coloured ? `${iou} ${owner < 0 ? "" : scene.title(owner)}` : "");
-      write(words, page.coloured ? `${reason.label}: ${page.words(reason.short)}` : "");
+      write(overlap, coloured ? `${iou} ${owner < 0 ? "" : scene.title(owner)}` : "");
+      write(words, coloured ? `${reason.label}: ${page.words(reason.short)}` : "");
     });
   }
 

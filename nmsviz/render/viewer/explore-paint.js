@@ -48,8 +48,10 @@ export function paintExplore(pane, at, page) {
 }
 
 function bold(pane, scene, positions, colour, style) {
-  if (positions.length > STROKED) many(pane, scene.xyxy, positions, colour, style.alpha);
-  else group(pane, scene, positions, colour, style);
+  if (positions.length <= STROKED) return group(pane, scene, positions, colour, style);
+  // So many would paint the picture over: the best stand out, and the rest let it through.
+  many(pane, scene.xyxy, positions, colour, 0.4 * (style.alpha ?? 1));
+  group(pane, scene, positions.slice(0, 60), colour, { ...style, labels: false });
 }
 
 function faint(pane, scene, positions, colour, dash, { alpha = 1, labels } = {}) {
@@ -63,7 +65,7 @@ function entering(pane, { app: { scene }, fates: { passing } }, colour) {
   if (passing <= STROKED_FAINT) {
     return faint(pane, scene, Array.from({ length: passing }, (_, i) => i).filter((i) => scene.present(i)), colour, []);
   }
-  pane.layer("entering", `${scene.version} ${passing} ${colour}`, () => best(pane, scene, passing, colour, passing < 3000 ? 0.5 : 0.3));
+  pane.layer("entering", `${scene.version} ${passing} ${colour}`, () => best(pane, scene, passing, colour, passing < 3000 ? 0.5 : 0.22));
 }
 
 function paintStep(pane, { app: { scene }, fates, steps, stops: [stop] }, style) {
