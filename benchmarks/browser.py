@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import clustered, ms, report
+from benchmarks.datasets import write_coco
 from tests.browser.driver import LAPTOP, User, chromium, serving
 from tests.samples import picture
 
@@ -41,6 +42,14 @@ EDIT = """({ app }, k) => new Promise((done) => {
   const check = () => (app.link.pending.length || app.frame ? setTimeout(check) : done(performance.now() - start));
   check();
 })"""  # noqa: E501
+TURN = """async () => {
+  const last = () => [...document.querySelectorAll(".case b")].at(-1)?.textContent;
+  await new Promise((done) => setTimeout(done, 400));
+  const before = last(), start = performance.now();
+  document.querySelector('button[aria-label^="Next"]').click();
+  while (last() === before) await new Promise(requestAnimationFrame);
+  return performance.now() - start;
+}"""
 ECHO = """(k) => new Promise((done) => {
   const start = performance.now();
   window.answered = (n) => n === k && done(performance.now() - start);
@@ -107,6 +116,18 @@ def editing(browser):
         report(f"Edit to repainted, 1,000 boxes, {when}", detail, ours / floor, at_most=1.5)
 
 
+def turning(browser):
+    took = {}
+    for images in (200, 120_000):
+        with tempfile.TemporaryDirectory() as folder:
+            labels = write_coco(Path(folder, "labels.json"), images, images * 43 // 6)
+            with serving(labels) as server, browser.new_context(**LAPTOP) as context:
+                page = User(context.new_page()).open(server.url).go("Audit").tap("Gallery").page
+                took[images] = statistics.median(page.evaluate(TURN) for _ in range(15)) / 1e3
+    detail = f"{ms(took[120_000])}; on 200 images {ms(took[200])}"
+    report("Turn a gallery page, 120,000 images", detail, took[120_000] / took[200], at_most=1.5)
+
+
 def launch(browser, selector, **options):
     with browser.new_context(**LAPTOP) as context:
         page, start = context.new_page(), time.perf_counter()
@@ -139,5 +160,5 @@ def launching(browser):
 
 if __name__ == "__main__":
     with chromium() as browser:
-        for part in (dragging, editing, launching):
+        for part in (dragging, editing, turning, launching):
             part(browser)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from nmsviz.anchors.coverage import coverage as coverage
     from nmsviz.anchors.fit import fit as fit
     from nmsviz.anchors.presets import Preset as Preset
+    from nmsviz.auditing.audit import audit as audit
     from nmsviz.core.errors import InputError as InputError
     from nmsviz.sources.load import load as load
     from nmsviz.suppression.frameworks import defaults as defaults
@@ -22,6 +23,7 @@ _HOMES = {
     "InputError": "core.errors",
     "Preset": "anchors.presets",
     "assign": "anchors.assign",
+    "audit": "auditing.audit",
     "coverage": "anchors.coverage",
     "fit": "anchors.fit",
     "defaults": "suppression.frameworks",

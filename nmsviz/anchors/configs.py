@@ -43,11 +43,13 @@ def _ssd(preset: Preset) -> dict[str, str]:
     small, large = zip(*preset.sizes, strict=True)
     ratios = _lists([ratio for ratio in row if ratio > 1] for row in preset.ratios)
     return {
-        "torchvision": "from torchvision.models.detection.anchor_utils import DefaultBoxGenerator\n\n"
+        "torchvision": "from torchvision.models.detection.anchor_utils import "
+        "DefaultBoxGenerator\n\n"
         f"anchors = DefaultBoxGenerator(\n    aspect_ratios={ratios},\n"
         f"    scales=[size / {preset.long_side} for size in {_list([*small, large[-1]])}],\n"
         f"    steps={_list(preset.strides)},\n)\n# Set model.anchor_generator = anchors.",
-        "MMDetection": 'anchor_generator = dict(\n    _delete_=True,\n    type="SSDAnchorGenerator",\n'
+        "MMDetection": "anchor_generator = dict(\n    _delete_=True,\n    "
+        'type="SSDAnchorGenerator",\n'
         f"    scale_major=False,\n    strides={_list(preset.strides)},\n    ratios={ratios},\n"
         f"    min_sizes={_list(small)},\n    max_sizes={_list(large)},\n)",
     }

@@ -52,12 +52,14 @@ def propose(found: Assignment, said: Predictions, match_iou: float = 0.5) -> Pro
 
     def large(anchors: Ints) -> Ints:
         sides = boxes[anchors, 2:] - boxes[anchors, :2] + extra
-        anchors = anchors[sides.min(axis=1) >= (16 * frame.scale[0] if extra else 1e-3)]
+        anchors = np.compress(
+            sides.min(axis=1) >= (16 * frame.scale[0] if extra else 1e-3), anchors
+        )
         record("Drop small", boxes[anchors])
         return anchors
 
     def best(anchors: Ints, count: int) -> Ints:
-        return anchors.take(best_first(said.logits[anchors])[:count])
+        return np.asarray(anchors[best_first(said.logits[anchors])[:count]])
 
     record("Decode", decoded)
     if extra:

@@ -22,6 +22,7 @@ class Boxes:
     truth: Flags  # an annotation, not a detector's candidate
     crowd: Flags
     simulated: Flags
+    areas: Floats  # COCO's own figure, which its size ranges use; else NaN
     written: Floats  # (N, 4) as in the file, so that another layout can be tried; else NaN
     source: Ints  # position in the owner's `sources`; -1 for a box from no file
     row: Ints  # place in that source, from 1
@@ -45,18 +46,16 @@ class Boxes:
         corners = as_corners(xyxy)
         count = len(corners)
         ranks = np.full(count, np.nan if scores is None else scores, dtype=np.float64)
-        codes: dict[str, int] = {}
-        classes = [
-            codes.setdefault(name, len(codes))
-            for name in ([""] * count if labels is None else labels)
-        ]
+        names = [""] * count if labels is None else list(labels)
+        codes = {name: code for code, name in enumerate(dict.fromkeys(names))}
         return cls(
             xyxy=corners,
             scores=ranks,
-            classes=np.array(classes, dtype=np.int64),
+            classes=np.fromiter(map(codes.__getitem__, names), np.int64, len(names)),
             truth=np.full(count, columns.get("truth", np.isnan(ranks)), dtype=bool),
             crowd=np.full(count, columns.get("crowd", False), dtype=bool),
             simulated=np.full(count, columns.get("simulated", False), dtype=bool),
+            areas=np.full(count, columns.get("areas", np.nan), dtype=np.float64),
             written=np.full((count, 4), columns.get("written", np.nan), dtype=np.float64),
             source=np.full(count, columns.get("source", -1), dtype=np.int64),
             row=np.full(count, columns.get("row", 0), dtype=np.int64),
@@ -93,6 +92,9 @@ class Boxes:
     def labels(self) -> NDArray[np.object_]:
         """Each box's class name."""
         return np.array(self.names, dtype=object)[self.classes]
+
+    def label(self, box: int) -> str:
+        return self.names[int(self.classes[box])]
 
     @property
     def inverted(self) -> Flags:

@@ -19,6 +19,9 @@ class File:
 
     name: str
     read: Callable[[], bytes] = field(repr=False)
+    head: Callable[[], bytes] | None = field(
+        default=None, repr=False
+    )  # its start, if that is quicker
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,26 @@ class Source:
         return f"{self.unit} {row}"
 
 
+@dataclass(frozen=True)
+class Remark:
+    """Something that a reader saw and only the audit reports."""
+
+    check: str
+    message: str
+    file: str
+    place: str = ""
+    image: int = -1
+
+
 @dataclass(frozen=True, eq=False)
 class Images:
     names: tuple[str, ...]  # as the labels give them
     sizes: Floats  # (M, 2) width and height: as declared, else as needed and found, else NaN
+    declared: Flags  # the labels state the size
     files: tuple[File | None, ...]
     splits: tuple[str, ...]  # "train", "val", "test" or ""
-    labelled: Flags  # some label file speaks of this image
+    labels: tuple[str, ...]  # the first label file that speaks of this image; "" if none does
+    ids: tuple[str, ...]  # COCO's; else ""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -56,6 +72,9 @@ class Dataset:
     images: Images
     sources: tuple[Source, ...]
     problems: tuple[InputError, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    classes: dict[str, str] = field(default_factory=dict)  # those declared, each with its id
+    files: tuple[File, ...] = ()  # all that was opened
     saved: dict[str, Any] | None = None  # what a scene exported by nmsviz adds to COCO
 
     @property
@@ -65,7 +84,7 @@ class Dataset:
     @property
     def unscaled(self) -> Flags:
         """Normalised boxes that stay between 0 and 1, because their image's size is unknown."""
-        normalised = np.array([source.layout.normalised for source in self.sources], bool)
+        normalised = np.array([source.layout.normalised for source in self.sources] + [False])
         unsized = np.isnan(self.images.sizes[self.image, 0])
         return np.asarray(normalised[self.boxes.source] & unsized)
 

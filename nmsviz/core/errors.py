@@ -10,6 +10,13 @@ class InputError(ValueError):
         self.message = message
         self.file = file
         self.place = place
+        # For a broken row of a dataset: its source, its number there and its image.
+        self.source = self.row = self.image = -1
+        self.non_finite = False
+
+
+class NoBoxes(InputError):
+    """The file may be sound, but it is not a file of boxes."""
 
 
 def quoted(value: object) -> str:

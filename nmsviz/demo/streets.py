@@ -48,7 +48,7 @@ def drawn(boxes: Floats, classes: Ints) -> Image.Image:
     pen.text((12, 8), "simulated", "#4a6075", font_size=24)
     for box, kind in zip(2 * boxes, classes.tolist(), strict=True):
         paint = _PAINT[int(box[0]) % len(_PAINT)]
-        parts: list[tuple[tuple[float, ...], str]] = {
+        figures: dict[int, list[tuple[tuple[float, ...], str]]] = {
             0: [
                 ((0.2, 0.55, 0.8, 1), "#2b2d42"),
                 ((0, 0.2, 1, 0.62), paint),
@@ -57,7 +57,8 @@ def drawn(boxes: Floats, classes: Ints) -> Image.Image:
             1: [((0.2, 0, 0.78, 0.6), "#cfe3ef"), ((0, 0.36, 1, 0.85), paint)],
             2: [((0.66, 0.3, 1, 0.86), "#cfe3ef"), ((0, 0, 0.7, 0.86), paint)],
             3: [((0.4, 1, 0.6, 5), "#444b55"), ((0, 0, 1, 1), "#d62828")],
-        }[kind]
+        }
+        parts = figures[kind]
         parts += [((x, 0.68, x + 0.17, 1), "#22252b") for x in (0.12, 0.72) if kind in (1, 2)]
         for part, colour in parts:
             corners = np.tile(box[:2], 2) + np.array(part) * np.tile(box[2:] - box[:2], 2)

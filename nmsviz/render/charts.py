@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from nmsviz.core.arrays import Floats
 from nmsviz.render.captions import class_name
 
+SERIES = ("#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8b95a3")  # Okabe and Ito's, and a grey
 MOST_POINTS, MOST_CLASSES = 4000, 20
 
 

@@ -42,7 +42,9 @@ def remarks(found: Coverage) -> list[str]:
         if counts[limit]
     ]
     skipped = f"Left out: {counted(found.skipped, 'object')} on images of unknown size."
-    return lines + [skipped] * bool(found.skipped)
+    problems = found.dataset.problems
+    broken = [f"Left out: {len(problems):,} unreadable, first {problems[0]}"] if problems else []
+    return lines + [skipped] * bool(found.skipped) + broken
 
 
 def columns(found: Coverage, rows: Ints) -> dict[str, list[Any]]:
@@ -68,7 +70,8 @@ def judgement(fitted: Fit) -> str:
     return (
         f"On {counted(int(fitted.held_out.sum()), 'object')} from images not used for fitting, "
         f"{after['matched']:.1%} are matched, against {before['matched']:.1%} before; "
-        f"the mean best IoU is {after['mean_best_iou']:.2f}, against {before['mean_best_iou']:.2f}. "
+        f"the mean best IoU is {after['mean_best_iou']:.2f}, "
+        f"against {before['mean_best_iou']:.2f}. "
         + (RETRAIN if worth else "That gains too little to be worth retraining: keep your anchors.")
     )
 

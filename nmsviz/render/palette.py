@@ -6,6 +6,7 @@ COLOURS = {
     "ignored": "#aab2bd",  # under the cut, over the cap, or left out of training
     "truth": "#3ddc97",
     "changed": "#ffe14d",
+    "error": "#ff5fb0",
     "plain": "#ffffff",
     "ink": "#0b1016",
     "canvas": "#1d2733",

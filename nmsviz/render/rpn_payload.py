@@ -95,7 +95,8 @@ def _share(found: Assignment, said: Predictions, anchor: int, result: Loss) -> l
     return [
         f"Truth p* = {star}; the network says p = {score:.3f}.",
         f"Classification: −ln({chance}) ÷ {weights.classified:,} = {parts[0]:.2g}",
-        f"Regression: λ {weights.balance:g} × p* {star} × {smooth} ÷ {weights.regressed:,} = {parts[1]:.2g}",
+        f"Regression: λ {weights.balance:g} × p* {star} × {smooth} ÷ {weights.regressed:,} = "
+        f"{parts[1]:.2g}",
         f"Together, {sum(parts) / (total or 1):.2%} of the loss.",
     ]
 

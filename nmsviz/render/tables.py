@@ -1,31 +1,16 @@
 """Results as CSV."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from nmsviz.core.arrays import Ints
 from nmsviz.core.boxes import Boxes
+from nmsviz.core.spreadsheet import to_csv
 from nmsviz.render.captions import FATES
 from nmsviz.suppression.trace import Fate, Trace
 
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _BOX = ("x1", "y1", "x2", "y2", "score", "class")
-
-
-def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """With the byte-order mark that Excel needs, and text that it would run kept as text."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    writer.writerow(header)
-    writer.writerows(
-        ["'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in rows
-    )
-    return buffer.getvalue().encode("utf-8-sig", "replace")
 
 
 def _cells(boxes: Boxes) -> list[list[object]]:

@@ -65,7 +65,7 @@ def _images(dataset: Dataset, picture: str | None, file: str) -> list[int]:
     found = [
         at
         for at, name in enumerate(images.names)
-        if images.labelled[at] and stem(name) == stem(picture)
+        if images.labels[at] and stem(name) == stem(picture)
     ]
     if not found:
         some = ", ".join(base_name(name) for name in images.names[:3])

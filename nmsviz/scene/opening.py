@@ -7,6 +7,7 @@ import numpy as np
 from nmsviz.core.arrays import Floats
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset
+from nmsviz.core.errors import InputError
 from nmsviz.core.layout import Layout
 from nmsviz.scene import saved
 from nmsviz.scene.scene import Scene
@@ -17,9 +18,20 @@ from nmsviz.sources.pictures import Picture
 _SQUARE = np.array([1000.0, 1000.0])
 
 
-def open_scene(dataset: Dataset, image: int) -> Scene:
+def open_viewable(dataset: Dataset, image: int) -> Scene:
+    """With a picture that is known to decode; or without it, saying why."""
+    try:
+        scene = open_scene(dataset, image)
+        _ = scene.picture and scene.picture.preview
+    except InputError as error:
+        return replace(open_scene(dataset, image, pictured=False), credit=str(error))
+    return scene
+
+
+def open_scene(dataset: Dataset, image: int, pictured: bool = True) -> Scene:
     boxes = dataset.boxes[dataset.on_image(image)]
-    used, source = np.unique(boxes.source, return_inverse=True)
+    used = np.unique(boxes.source[boxes.source >= 0])
+    source = np.where(boxes.source < 0, -1, used.searchsorted(boxes.source))
     sources = tuple(
         replace(dataset.sources[at], file=base_name(dataset.sources[at].file)) for at in used
     )
@@ -37,7 +49,7 @@ def open_scene(dataset: Dataset, image: int) -> Scene:
     if dataset.saved is not None and len(dataset.images) == 1 and len(dataset.sources) == 1:
         scene = saved.restored(scene, dataset.saved, dataset.sources[0].file)
     file = dataset.images.files[image]
-    return with_picture(scene, Picture.of(file)) if file else scene
+    return with_picture(scene, Picture.of(file)) if file and pictured else scene
 
 
 def is_turned(declared: tuple[float, ...], picture: Picture) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from math import isnan, nan
 
@@ -12,6 +12,7 @@ from nmsviz.sources.files import base_name
 from nmsviz.sources.pictures import SUFFIXES
 
 _SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
+UNKNOWN = (nan, nan)
 
 
 @dataclass(eq=False, slots=True)
@@ -20,8 +21,11 @@ class Entry:
     name: str
     split: str
     file: File | None
-    size: tuple[float, float] = (nan, nan)
-    labelled_in: set[str] = field(default_factory=set)
+    size: tuple[float, float] = UNKNOWN
+    labelled_in: tuple[str, ...] = ()
+    scope: str = ""  # a video's name: its frames are nobody else's
+    identifier: str = ""  # COCO's
+    claims: tuple[tuple[str, bool], ...] = ()
 
 
 def stem(name: str) -> str:
@@ -44,35 +48,57 @@ class Catalogue:
             self._pictures[stem(file.name)].append(file)
 
     def has_picture(self, name: str) -> bool:
-        return stem(name) in self._pictures
+        return bool(self._pictures) and stem(name) in self._pictures
 
-    def image(self, name: str, label_file: str, size: tuple[float, float] = (nan, nan)) -> int:
-        """The number of the image that `label_file` calls `name`; a new one if need be."""
+    def image(
+        self, name: str, label_file: str, size: tuple[float, float] = UNKNOWN,
+        split: str = "", scope: str = "", claim: tuple[str, bool] | None = None, own: bool = False,
+    ) -> Entry:  # fmt: skip
+        """The image that `label_file` calls `name`; a new one if need be.
+
+        `own`: the file is about this image alone. Its `claim` is its format and whether it has
+        scores: two files that claim the same are about two images.
+        """
         key, inside = stem(name), label_file[self._root :]
-        file = self._nearest(self._pictures.get(key, ()), name, inside)
-        split = _split(_folder(inside)) or (
-            _split(_folder(file.name[self._root :])) if file else ""
+        firm = split or _split(_folder(inside))
+        file = (
+            self._nearest(self._pictures[key], name, inside, firm)
+            if key in self._pictures
+            else None
+        )
+        split = (
+            firm
+            or (self._split_of(file) if file else "")
+            or ("" if own else _split(_folder(name)) or _split(inside))
         )
         for entry in self._by_stem[key]:
-            if entry.name != name and label_file in entry.labelled_in:
+            again = label_file in entry.labelled_in
+            if (again and entry.name != name) or entry.scope != scope or entry.file is not file:
                 continue  # one file's a/1.jpg and b/1.jpg are two images
-            if entry.file is file and (file or "" in (split, entry.split) or split == entry.split):
+            if file or (
+                claim not in entry.claims and (split == entry.split or "" in (split, entry.split))
+            ):
                 break
         else:
-            entry = self._add(key, name, split, file)
-        entry.labelled_in.add(label_file)
-        if isnan(entry.size[0]) and size[0] > 0 and size[1] > 0:
+            entry, again = self._add(key, name, split, file), False
+            entry.scope = scope
+        if not again:
+            entry.labelled_in += (label_file,)
+        if claim:
+            entry.claims += (claim,)
+        if isnan(entry.size[0]) and 0 < size[0] < 1e9 and 0 < size[1] < 1e9:
             entry.size = size
-        return entry.number
+        return entry
 
     def add_unlabelled(self) -> None:
         for key, files in self._pictures.items():
             claimed = {entry.file for entry in self._by_stem[key]}
             for file in files:
                 if file not in claimed:
-                    self._add(
-                        key, base_name(file.name), _split(_folder(file.name[self._root :])), file
-                    )
+                    self._add(key, base_name(file.name), self._split_of(file), file)
+
+    def _split_of(self, file: File) -> str:
+        return _split(_folder(file.name[self._root :]))
 
     def _add(self, key: str, name: str, split: str, file: File | None) -> Entry:
         entry = Entry(len(self.entries), name, split, file)
@@ -80,23 +106,26 @@ class Catalogue:
         self._by_stem[key].append(entry)
         return entry
 
-    def _nearest(self, files: Iterable[File], name: str, label_file: str) -> File | None:
+    def _nearest(
+        self, files: Sequence[File], name: str, label_file: str, split: str
+    ) -> File | None:
         """Among pictures with the right stem, the one whose path is most like the label's."""
-        split = _split(_folder(label_file))
-        near = [
-            f for f in files if not split or _split(_folder(f.name[self._root :])) in ("", split)
-        ]
+        near = [file for file in files if not split or self._split_of(file) in ("", _split(split))]
         if len(near) < 2:
             return near[0] if near else None
         named = set(name.casefold().replace("\\", "/").split("/"))
         beside = set(label_file.casefold().split("/"))
 
-        def likeness(file: File) -> tuple[int, int, bool]:
+        def likeness(file: File) -> tuple[int, bool, int, bool]:
             parts = set(file.name.casefold().split("/"))
-            same_split = _split(file.name[self._root :]) == _split(label_file)
-            return len(parts & named), len(parts & beside), same_split
+            same_split = self._split_of(file) == _split(label_file)
+            return len(parts & named), same_split, len(parts & beside), not _is_mask(file)
 
         return max(near, key=likeness)
+
+
+def _is_mask(file: File) -> bool:
+    return bool(re.search("segmentation|mask", _folder(file.name), re.IGNORECASE))
 
 
 def _folder(name: str) -> str:

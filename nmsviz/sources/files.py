@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import re
 import zipfile
@@ -9,8 +10,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-
-import charset_normalizer
 
 from nmsviz.core import limits
 from nmsviz.core.dataset import File
@@ -36,12 +35,18 @@ def suffix(name: str) -> str:
 
 def text(file: File) -> str:
     """Unicode only: short files in legacy code pages cannot be told apart."""
-    found = charset_normalizer.from_bytes(
-        file.read(), cp_isolation=["utf_8", "utf_16"], threshold=100
-    ).best()
-    if found is None:
-        raise InputError('this is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8").', file.name)
-    return str(found)
+    data = file.read()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        place = f"line {data.count(10, 0, error.start) + 1}"
+        message = 'this is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8").'
+        raise InputError(message, file.name, place) from None
+
+
+def common_folder(files: Iterable[File]) -> str:
+    folders = {file.name.rpartition("/")[0] for file in files}
+    return "/".join(os.path.commonprefix([folder.split("/") for folder in folders]))  # noqa: RUF071
 
 
 def on_disk(path: Path) -> Iterator[File]:
@@ -49,40 +54,51 @@ def on_disk(path: Path) -> Iterator[File]:
     if not path.exists():
         raise InputError("no such file or folder. Check the path.", str(path))
     if not path.is_dir():
-        yield _guarded(path.as_posix(), path.read_bytes)
+        yield _stored(path.as_posix())
         return
-    for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if not _STRAY.search(name + "/"))
-        prefix = Path(folder).as_posix() + "/"
-        for name in sorted(names):
-            if not _STRAY.search(name):
-                yield _guarded(prefix + name, partial(_read, prefix + name))
+    seen = set()
+    for folder, folders, names in os.walk(path, followlinks=True):  # "images" is often a link
+        real = os.path.realpath(folder)
+        folders[:] = sorted(
+            name for name in folders if not _STRAY.search(name + "/") and real not in seen
+        )
+        prefix = (Path(folder).as_posix() + "/").removeprefix("./")
+        if real not in seen:
+            yield from (_stored(prefix + name) for name in sorted(names) if not _STRAY.search(name))
+        seen.add(real)
 
 
 def unpacked(files: Iterable[File]) -> Iterator[File]:
     """Open zips and gzipped files. Nothing is written to disk, so no member can escape."""
     for file in files:
-        for member in _members(file) if suffix(file.name) == ".zip" else [file]:
-            if member.name.lower().endswith(".gz"):
+        for member in _members(file) if file.name[-4:].lower() == ".zip" else [file]:
+            if member.name[-3:].lower() == ".gz":
                 yield _guarded(member.name, partial(_gunzip, member))
             else:
                 yield member
 
 
-def _read(path: str) -> bytes:
+def _stored(path: str) -> File:
+    return File(
+        path, partial(_checked, path, _read, path, -1), partial(_checked, path, _read, path, 8192)
+    )
+
+
+def _read(path: str, most: int) -> bytes:
     with io.FileIO(path) as stream:
-        return stream.readall()
+        return stream.read(most)
+
+
+def _checked(name: str, read: Callable[..., bytes], *arguments: object) -> bytes:
+    try:
+        return read(*arguments)
+    except _READ_ERRORS as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot be read ({reason}). Copy it again.", name) from None
 
 
 def _guarded(name: str, read: Callable[[], bytes]) -> File:
-    def guarded() -> bytes:
-        try:
-            return read()
-        except _READ_ERRORS as error:
-            reason = getattr(error, "strerror", None) or error
-            raise InputError(f"cannot be read ({reason}). Copy it again.", name) from None
-
-    return File(name, guarded)
+    return File(name, partial(_checked, name, read))
 
 
 def _members(file: File) -> Iterator[File]:
@@ -113,24 +129,3 @@ def _gunzip(file: File) -> bytes:
 
 def _too_large(file: File, limit: str = f"{limits.UNPACKED_BYTES / 1e9:g} GB") -> InputError:
     return InputError(f"unpacks to more than {limit}. Unpack it and open the folder.", file.name)
-
-
-def write_new(path: Path, data: bytes) -> None:
-    """Write a file that does not exist yet; a failed write leaves nothing behind."""
-    try:
-        with path.open("xb") as stream:
-            try:
-                stream.write(data)
-                stream.flush()
-            except BaseException:
-                stream.close()
-                path.unlink()
-                raise
-    except FileExistsError:
-        raise InputError(
-            "already exists, and is never written over. Choose another name.", str(path)
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"cannot be written ({error.strerror}). Choose another place.", str(path)
-        ) from None

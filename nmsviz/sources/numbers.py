@@ -28,24 +28,34 @@ def is_number(cell: object) -> bool:
 def parse(cells: Sequence[Any]) -> tuple[Floats, dict[int, str]]:
     """One file's cells as floats. A cell that is no number gives NaN, and a reason by position."""
     try:
-        values = np.array(cells, dtype=np.float64).reshape(len(cells))
+        values = np.fromiter(cells, np.float64, len(cells))
         if not np.isnan(values).any():
             return values, {}
     except (TypeError, ValueError, OverflowError):
         pass
-    spelled = [_spelled(str(cell)) for cell in cells]
-    decimal = _decimal_mark(spelled)
-    values, reasons = np.full(len(cells), np.nan), {}
-    for at, (cell, word) in enumerate(zip(cells, spelled, strict=True)):
-        if is_blank(cell):
+    values, reasons = np.array([_plain(cell) for cell in cells]), {}
+    odd = {at: _spelled(str(cells[at])) for at in np.flatnonzero(np.isnan(values)).tolist()}
+    decimal: str | None = "."
+    if any("," in word for word in odd.values()):  # then "1.234" may be a thousand and more
+        odd = {at: _spelled(str(cell)) for at, cell in enumerate(cells)}
+        decimal = _decimal_mark(list(odd.values()))
+    for at, word in odd.items():
+        if is_blank(cells[at]):
             reasons[at] = "is empty"
         elif decimal is None and _GROUPED[","].fullmatch(word):
-            reasons[at] = f"is {quoted(cell)}, where the comma may mark decimals or thousands"
+            reasons[at] = f"is {quoted(cells[at])}, where the comma may mark decimals or thousands"
         else:
             values[at] = _number(word, decimal or ".")
             if np.isnan(values[at]):
-                reasons[at] = f"is {quoted(cell)}, not a number"
+                reasons[at] = f"is {quoted(cells[at])}, not a number"
     return values, reasons
+
+
+def _plain(cell: Any) -> float:
+    try:
+        return float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return np.nan
 
 
 def _spelled(cell: str) -> str:

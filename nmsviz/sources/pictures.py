@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
@@ -14,6 +14,7 @@ from nmsviz.core import limits
 from nmsviz.core.arrays import Floats
 from nmsviz.core.dataset import File
 from nmsviz.core.errors import InputError
+from nmsviz.sources.files import suffix
 
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif")
 # Naming the decoders keeps Pillow from handing an upload to Ghostscript.
@@ -87,6 +88,16 @@ class Picture:
         )
         back = {6: 8, 8: 6}.get(self.orientation, self.orientation)
         return replace(self, width=width, height=height, orientation=back).upright(xyxy)
+
+
+def size_of(file: File) -> tuple[int, int]:
+    """The upright width and height, from the start of the file if that holds the whole header."""
+    with suppress(InputError):
+        if file.head and suffix(file.name) in (".jpg", ".jpeg", ".png"):
+            picture = Picture.of(File(file.name, file.head))
+            return picture.width, picture.height
+    picture = Picture.of(file)
+    return picture.width, picture.height
 
 
 def encoded(image: Image.Image, kind: str) -> bytes:

@@ -5,14 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from nmsviz.core.arrays import Ints
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
-from nmsviz.sources.pictures import Picture
+from nmsviz.core.progress import Progress, silent
+from nmsviz.sources.pictures import size_of
 
 
-def measured(dataset: Dataset, fallback: tuple[float, float] | None = None) -> Dataset:
+def measured(
+    dataset: Dataset,
+    fallback: tuple[float, float] | None = None,
+    only: Ints | None = None,
+    progress: Progress = silent,
+) -> Dataset:
     """Fill in unknown sizes from the pictures' headers, else with `fallback` if it is given."""
-    unknown = np.flatnonzero(np.isnan(dataset.images.sizes[:, 0]))
+    unknown = np.flatnonzero(np.isnan(dataset.images.sizes[:, 0])) if only is None else only
     if not len(unknown):
         return dataset
     if fallback is not None and not (
@@ -21,11 +28,12 @@ def measured(dataset: Dataset, fallback: tuple[float, float] | None = None) -> D
         raise InputError(f"The image size is {fallback}; give a width and a height in pixels.")
     sizes = dataset.images.sizes.copy()
     sizes[unknown] = fallback or np.nan
-    for image in unknown.tolist():
+    for done, image in enumerate(unknown.tolist()):
         if file := dataset.images.files[image]:
+            if done % 500 == 0:
+                progress("Measuring pictures", done, len(unknown))
             with suppress(InputError):  # the audit reports damaged pictures
-                picture = Picture.of(file)
-                sizes[image] = picture.width, picture.height
+                sizes[image] = size_of(file)
     scale = np.where(dataset.unscaled[:, None], np.nan_to_num(sizes[dataset.image], nan=1), 1)
     boxes = replace(dataset.boxes, xyxy=dataset.boxes.xyxy * np.tile(scale, 2))
     return replace(dataset, boxes=boxes, images=replace(dataset.images, sizes=sizes))

@@ -17,6 +17,11 @@ from nmsviz.suppression.walk import walk
 _THRESHOLDS = tuple(STOPS.tolist())
 
 
+def bits(masks: Masks) -> Flags:
+    """`(N, 101)` from `(N, 2)`."""
+    return np.unpackbits(masks.view(np.uint8), axis=1, count=101, bitorder="little").view(bool)
+
+
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """Which boxes NMS keeps at 0.00, 0.01 … 1.00. Survival is not monotonic in the threshold."""

@@ -38,7 +38,7 @@ def view(own: Workspace, studied: Study) -> None:
         selection = parts.chart(
             coverage_charts.shapes(found), f"shapes_{id(found)}", ("points", "box")
         )
-        st.caption("  \n".join([*coverage_words.remarks(found), found.preset.caveat]))
+        st.caption("  \n".join(map(escaped, [*coverage_words.remarks(found), found.preset.caveat])))
     with right:
         _listing(own, studied, found, selection)
         _fitting(own, found)

@@ -10,7 +10,7 @@ from nmsviz.render import captions, tables
 from nmsviz.render.payload import Payload, explore_payload
 from nmsviz.scene.saved import to_coco
 from nmsviz.suppression.frameworks import EXACT, FRAMEWORKS, defaults, framework
-from nmsviz.ui import canvas, opening
+from nmsviz.ui import canvas, opening, parts
 from nmsviz.ui.state import escaped, mirror, workspace
 from nmsviz.workspace.workspace import Workspace
 
@@ -109,4 +109,4 @@ def _downloads(own: Workspace) -> None:
     ]
     for label, ending, make in files:
         name = f"{own.scene.name.rsplit('.', 1)[0]}.{ending}"
-        st.download_button(label, make, name, key=ending, on_click="ignore", type="tertiary")
+        parts.download(label, make, name)

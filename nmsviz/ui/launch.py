@@ -30,4 +30,4 @@ def _warm_up() -> None:
     while not (runtime.exists() and runtime.get_instance().state != runtime.RuntimeState.INITIAL):
         time.sleep(0.01)
     time.sleep(0.03)
-    warmup.job("suppression")
+    warmup.job("Explore")

@@ -5,11 +5,14 @@ from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from nmsviz.ui import canvas, warmup
+from nmsviz.render import report
+from nmsviz.ui import canvas, opening, warmup
 from nmsviz.ui.state import workspace
 
 _HERE = Path(__file__).parent
+_PAGES = {"Explore": "filter_none", "Anchors": "grid_4x4", "Audit": "fact_check"}
 
 
 def main() -> None:
@@ -17,30 +20,34 @@ def main() -> None:
     st.set_page_config("nmsviz", _HERE / "icon.svg", layout="wide")
     st.logo(_HERE / "icon.svg")
     st.html(_HERE / "app.css")
+    st.html(report.STYLES)
     canvas.preload()
-    pages = [
-        _page("Explore", ":material/filter_none:", "suppression"),
-        _page("Anchors", ":material/grid_4x4:", "anchors"),
-    ]
-    current, own = st.navigation(pages, position="top"), workspace()
+    pages = {title: _page(title, icon) for title, icon in _PAGES.items()}
+    current, own = st.navigation(list(pages.values()), position="top"), workspace()
+    own.page = current.title
+    # Always on the page, or the viewer below it would be mounted anew when it goes.
+    slot = st.container(key="waiting").empty()
+    _wait_for(current.title, slot)
+    opening.take_drop(slot)
     wanted, own.turn_to = own.turn_to, ""
     if wanted not in ("", current.title):
-        st.switch_page(next(page for page in pages if page.title == wanted))
+        st.switch_page(pages[wanted])
     current.run()
 
 
-def _page(title: str, icon: str, kernels: str) -> st.Page:
+def _page(title: str, icon: str) -> st.Page:
     def run() -> None:
-        _wait_for(kernels)
         import_module(f"nmsviz.ui.{title.lower()}").page()
 
-    return st.Page(run, title=title, icon=icon, url_path=title.lower(), default=title == "Explore")
+    first = title == "Explore"
+    return st.Page(
+        run, title=title, icon=f":material/{icon}:", url_path=title.lower(), default=first
+    )
 
 
-def _wait_for(kernels: str) -> None:
-    # Always on the page, or the viewer below it would be mounted anew when it goes.
-    slot, job = st.container(key="waiting").empty(), warmup.job(kernels)
-    if wait([job], timeout=1).not_done:
+def _wait_for(page: str, slot: DeltaGenerator) -> None:
+    job = warmup.job(page)
+    if wait([job], timeout=0.7).not_done:
         with (
             slot,
             st.spinner("Compiling for this machine. This happens only once.", show_time=True),

@@ -5,6 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.sources.files import in_memory
+from nmsviz.ui import parts
 from nmsviz.ui.state import mirror, workspace
 from nmsviz.workspace.exchange import changing
 from nmsviz.workspace.study import Study, choices, study
@@ -83,8 +84,15 @@ def _drop_zone() -> None:
 def _dropped(key: str) -> None:
     if uploads := st.session_state.get(key):
         st.session_state.drops += 1
-        with changing(workspace()):
-            open_files(workspace(), [in_memory(file.name, file.getvalue()) for file in uploads])
+        st.session_state.dropped = [in_memory(file.name, file.getvalue()) for file in uploads]
+
+
+def take_drop(slot: DeltaGenerator) -> None:
+    """Open what was dropped. A callback could not show how far it has come."""
+    if files := st.session_state.get("dropped"):
+        with changing(workspace()), parts.progress(slot) as progress:
+            open_files(workspace(), files, progress)
+        del st.session_state.dropped
 
 
 def _pasted() -> None:

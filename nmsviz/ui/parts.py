@@ -1,15 +1,22 @@
 """Pieces that the pages about datasets share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from html import escape
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from nmsviz.core.errors import InputError
-from nmsviz.ui.state import escaped, workspace
+from nmsviz.core.progress import Progress
+from nmsviz.render import report
+from nmsviz.render.thumbnails import Card
+from nmsviz.ui.state import escaped, kept, workspace
 from nmsviz.workspace.exchange import changing
+from nmsviz.workspace.study import Study
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -21,13 +28,54 @@ def reporting() -> Iterator[None]:
         st.error(escaped(str(error)))
 
 
+@contextmanager
+def progress(slot: DeltaGenerator | None = None) -> Iterator[Progress]:
+    """A bar that appears only when the work turns out to be long."""
+    slot, shown = slot or st.container(key="progress").empty(), time.monotonic()
+
+    def show(doing: str, done: int, total: int) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > 0.3:
+            slot.progress(done / max(total, 1), f"{doing}: {done:,} of {total:,}")
+            shown = time.monotonic()
+
+    try:
+        yield show
+    finally:
+        slot.empty()
+
+
 def figures(items: Iterable[tuple[str, str, str]]) -> None:
-    """Headline numbers, each with its name and a line that says what it means."""
-    cards = "".join(
-        f"<div><p><b>{escape(value)}</b> {escape(name)}</p><small>{escape(words)}</small></div>"
-        for value, name, words in items
+    st.html(report.figures(items))
+
+
+def tabs(key: str, views: Mapping[str, T]) -> T:
+    """Like st.tabs, but only the chosen one is computed, and the choice outlives a page switch."""
+    st.session_state.setdefault(key, next(iter(views)))
+    chosen = st.segmented_control(
+        "Show", list(views), required=True, label_visibility="collapsed", **kept(key)
     )
-    st.html(f'<div class="figures">{cards}</div>')
+    return views[chosen or next(iter(views))]
+
+
+def download(
+    label: str, make: bytes | Callable[[], bytes], name: str, primary: bool = False
+) -> None:
+    """A function is called on the click, outside the session."""
+    st.download_button(
+        label, make, name, key=name, on_click="ignore", type="primary" if primary else "tertiary"
+    )
+
+
+def opener(studied: Study) -> Callable[[Card], None]:
+    """What a click on a card does: its image in Explore, zoomed to its box."""
+
+    def opened(card: Card) -> None:
+        box = int(studied.ids[card.focus[0]]) if card.focus else None
+        workspace().open_box(studied.key, card.image, box, "Explore")
+        workspace().look(name="result")
+
+    return opened
 
 
 def chart(figure: Any, key: str, modes: Sequence[Literal["points", "box"]] = ()) -> dict[str, Any]:

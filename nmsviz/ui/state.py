@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from nmsviz.core.dataset import Dataset
+from nmsviz.core.progress import in_terminal
 from nmsviz.sources.load import load
 from nmsviz.workspace.exchange import changing
 from nmsviz.workspace.uploads import open_dataset
@@ -22,7 +23,7 @@ def workspace() -> Workspace:
         if paths := tuple(sys.argv[1:]):
             with changing(fresh):
                 dataset, fresh.launched = launched(paths)
-                open_dataset(fresh, dataset, fresh.launched)
+                open_dataset(fresh, dataset, fresh.launched, paths)
         st.session_state.workspace = fresh
     found: Workspace = st.session_state.workspace
     return found
@@ -31,8 +32,10 @@ def workspace() -> Workspace:
 @cache
 def launched(paths: tuple[str, ...]) -> tuple[Dataset, str]:
     """The files named on the command line, and an id that changes when their boxes do."""
-    dataset = load(*paths)
-    dataset.require_sound()
+    with in_terminal() as progress:
+        dataset = load(*paths, progress=progress)
+    if len(dataset.images) <= 1:
+        dataset.require_sound()
     digest = sha256(repr((paths, dataset.images.names, dataset.boxes.names)).encode())
     for column in (dataset.image, *dataset.boxes.columns().values()):
         digest.update(column.tobytes())
@@ -53,6 +56,11 @@ def mirror(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, An
             apply(chosen)
 
     return {"key": key, "on_change": changed}
+
+
+def kept(key: str) -> dict[str, Any]:
+    """Arguments for a widget that keeps its value while another tab or page is on show."""
+    return {"key": key, "persist_state": "session"}
 
 
 def escaped(text: str) -> str:

@@ -21,11 +21,21 @@ def _anchors() -> None:
     assign([[0, 0, 9, 9]], 16, 16)
 
 
+def _audit() -> None:
+    from nmsviz.auditing.audit import audit
+    from nmsviz.demo.faults import faulty
+
+    audit(faulty(), pictures=False)
+
+
+_WORK = {"Explore": _suppression, "Anchors": _anchors, "Audit": _audit}
+
+
 def job(name: str) -> Future[None]:
-    """Start the "suppression" or "anchors" job unless it has been started."""
+    """Start a page's job unless it has been started."""
     with _lock:
         if name not in _jobs:
             pool = ThreadPoolExecutor(1, "warmup")
-            _jobs[name] = pool.submit({"suppression": _suppression, "anchors": _anchors}[name])
+            _jobs[name] = pool.submit(_WORK[name])
             pool.shutdown(wait=False)
         return _jobs[name]

@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 
 from nmsviz.anchors.presets import preset_for
-from nmsviz.core.arrays import Flags
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.errors import InputError
 from nmsviz.core.layout import Layout, Order
 from nmsviz.core.limits import COORDINATE
 from nmsviz.demo.simulate import scatter
-from nmsviz.scene.opening import read_as, with_picture
+from nmsviz.scene.opening import with_picture
 from nmsviz.scene.saved import StoredSettings
+from nmsviz.workspace.rereading import set_kind, set_layout, with_kind
 from nmsviz.workspace.sheet import Sheet
 from nmsviz.workspace.training import open_proposals
 from nmsviz.workspace.workspace import Key, View, Workspace
@@ -57,7 +57,10 @@ class Change(Edit):
         if self.box is not None:
             xyxy = np.where(this[:, None], self.box, boxes.xyxy)
             boxes = replace(
-                boxes, xyxy=xyxy, written=np.where(this[:, None], np.nan, boxes.written)
+                boxes,
+                xyxy=xyxy,
+                areas=np.where(this, np.nan, boxes.areas),
+                written=np.where(this[:, None], np.nan, boxes.written),
             )
         if self.score is not None:
             boxes = replace(boxes, scores=np.where(this, self.score, boxes.scores))
@@ -67,7 +70,7 @@ class Change(Edit):
                 boxes, names=names, classes=np.where(this, names.index(self.label), boxes.classes)
             )
         if self.truth is not None:
-            boxes = _with_kind(boxes, this, self.truth)
+            boxes = with_kind(boxes, this, self.truth)
         if this.any():
             sheet.commit(replace(sheet.scene, boxes=boxes), self.gesture)
 
@@ -125,8 +128,7 @@ class Reread(Edit):
     normalised: bool
 
     def apply(self, sheet: Sheet, workspace: Workspace) -> None:
-        if 0 <= self.source < len(sheet.scene.sources):
-            sheet.commit(read_as(sheet.scene, self.source, Layout(self.order, self.normalised)))
+        set_layout(workspace, self.scene, self.source, Layout(self.order, self.normalised))
 
 
 class Kind(Edit):
@@ -134,10 +136,7 @@ class Kind(Edit):
     truth: bool
 
     def apply(self, sheet: Sheet, workspace: Workspace) -> None:
-        boxes = sheet.scene.boxes
-        sheet.commit(
-            replace(sheet.scene, boxes=_with_kind(boxes, boxes.source == self.source, self.truth))
-        )
+        set_kind(workspace, self.scene, self.source, self.truth)
 
 
 class Adjust(Edit):
@@ -192,9 +191,3 @@ AnyEdit = (
     Add | Change | Remove | Clear | Undo | Redo | Reset | Scatter | Reread | Kind
     | Adjust | Look | Rule | Propose | Dismiss
 )  # fmt: skip
-
-
-def _with_kind(boxes: Boxes, these: Flags, truth: bool) -> Boxes:
-    """A truth keeps any score it had, in case it is switched back; without one it scores 1."""
-    scores = np.where(these & np.isnan(boxes.scores) & (not truth), 1.0, boxes.scores)
-    return replace(boxes, truth=np.where(these, truth, boxes.truth), scores=scores)

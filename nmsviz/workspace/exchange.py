@@ -12,6 +12,7 @@ import msgspec
 
 from nmsviz.core.errors import InputError
 from nmsviz.demo.scenes import BUNDLED
+from nmsviz.render.captions import counted
 from nmsviz.render.packet import pack
 from nmsviz.render.payload import Payload
 from nmsviz.workspace import backup
@@ -90,6 +91,12 @@ def reply(workspace: Workspace, payload: Payload) -> bytes:
     for key, other in kept.items():
         if other.token not in workspace.held:
             arrays[f"backup:{other.token}"] = backup.store_sheet(workspace, key)
+    dataset = workspace.collections[workspace.current].dataset
+    if dataset and dataset.problems and "notes" in meta:
+        count = counted(len(dataset.problems), "row or file", "rows or files")
+        meta["notes"].append(
+            f"{count} of this dataset could not be read. The Audit page lists them."
+        )
     meta |= {
         "workspace": workspace.id, "acknowledged": workspace.acknowledged,
         "restored": workspace.restored, "state": backup.store_state(workspace),
@@ -98,6 +105,6 @@ def reply(workspace: Workspace, payload: Payload) -> bytes:
         "error": workspace.error,
         "canUndo": bool(sheet.past), "canRedo": bool(sheet.future),
         "canReset": sheet.edited and workspace.can_reset(workspace.key),
-        "wantsPicture": scene.picture is None and workspace.current not in BUNDLED,
+        "wantsPicture": scene.picture is None and workspace.current not in BUNDLED and not scene.credit,
     }  # fmt: skip
     return pack(meta, arrays)

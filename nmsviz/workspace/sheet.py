@@ -1,5 +1,6 @@
 """A scene with its history."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from secrets import token_hex
 
@@ -33,6 +34,14 @@ class Sheet:
         if scene.boxes is not self.scene.boxes:
             self.edited, self.token = True, token_hex(8)
         self.scene = scene
+
+    def rebase(self, change: Callable[[Scene], Scene]) -> None:
+        """Change the scene and all its history, as no step to undo and no edit."""
+        edited = self.edited
+        self.show(change(self.scene))
+        self.edited = edited
+        for history in (self.past, self.future):
+            history[:] = [(change(scene), flag) for scene, flag in history]
 
     def travel(self, back: bool) -> None:
         """Undo or redo."""

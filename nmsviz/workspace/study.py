@@ -8,7 +8,7 @@ from nmsviz.core.arrays import Floats, Ints
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset
 from nmsviz.demo.datasets import SIMULATED
-from nmsviz.scene.opening import is_turned, open_scene
+from nmsviz.scene.opening import is_turned, open_viewable
 from nmsviz.scene.scene import Scene
 from nmsviz.workspace.workspace import Workspace
 
@@ -57,7 +57,7 @@ def _with_edits(key: str, dataset: Dataset, scenes: dict[int, Scene]) -> Study:
     )
     sources = list(dataset.sources)
     for image, scene in scenes.items():
-        before, positions = open_scene(dataset, image), dataset.on_image(image)
+        before, positions = open_viewable(dataset, image), dataset.on_image(image)
         boxes, at = scene.boxes, scene.ids.clip(0, max(len(positions) - 1, 0))
         xyxy, origin = _as_labelled(scene, dataset, image), np.full(len(boxes), -1)
         if len(positions):

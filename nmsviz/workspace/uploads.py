@@ -2,24 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
 from nmsviz.anchors import network
 from nmsviz.core.dataset import Dataset, File
+from nmsviz.core.progress import Progress, silent
+from nmsviz.demo.datasets import SIMULATED
 from nmsviz.demo.scenes import BUNDLED
-from nmsviz.scene.opening import merged, open_scene, with_picture
+from nmsviz.scene.opening import merged, open_scene, open_viewable, with_picture
 from nmsviz.scene.scene import Scene
 from nmsviz.sources.catalogue import stem
-from nmsviz.sources.files import base_name, suffix
+from nmsviz.sources.files import base_name, common_folder, suffix
 from nmsviz.sources.load import load
 from nmsviz.sources.pictures import SUFFIXES, Picture
+from nmsviz.sources.sizes import measured
 from nmsviz.workspace.sheet import Sheet
 from nmsviz.workspace.workspace import Collection, Workspace
 
 
-def open_files(workspace: Workspace, files: Sequence[File]) -> None:
+def open_files(workspace: Workspace, files: Sequence[File], progress: Progress = silent) -> None:
     """Raises `InputError` before anything has changed."""
     if networks := [file for file in files if suffix(file.name) == ".npz"]:
         said = network.read(networks[0])
@@ -27,40 +32,65 @@ def open_files(workspace: Workspace, files: Sequence[File]) -> None:
             open_files(workspace, others)
         workspace.network, workspace.turn_to = said, "Anchors"
         return workspace.look(stage="proposals", whole=False)
-    dataset = load(*files)
-    dataset.require_sound()
+    dataset = load(*files, progress=progress)
+    if len(dataset.images) <= 1 and workspace.page != "Audit":
+        dataset.require_sound()  # one image's result would be wrong; a dataset still has its use
     digest = sha256()
     for file in sorted(files, key=lambda file: file.name):
         digest.update(file.name.encode("utf-8", "replace") + sha256(file.read()).digest())
     key = digest.hexdigest()
-    if key not in workspace.collections and workspace.current not in BUNDLED:
+    if key not in workspace.collections and workspace.current not in (*BUNDLED, *SIMULATED):
         only_pictures, no_pictures = not dataset.sources, not any(dataset.images.files)
         if only_pictures and _add_pictures(workspace, dataset):
             return
-        if no_pictures and dataset.saved is None and _add_boxes(workspace, dataset, key):
+        alone = (
+            len(dataset.images) == 1 or len(workspace.collections[workspace.current].images) == 1
+        )
+        joins = no_pictures and alone and workspace.page != "Audit"
+        if (
+            joins
+            and dataset.saved is None
+            and not dataset.problems
+            and _add_boxes(workspace, dataset, key)
+        ):
             return
-    open_dataset(workspace, dataset, key)
+    open_dataset(workspace, dataset, key, tuple(files))
 
 
-def open_dataset(workspace: Workspace, dataset: Dataset, key: str) -> None:
+def reopen(workspace: Workspace, key: str, changes: dict[str, Any]) -> None:
+    """Read a collection's files with other options. Edits stay with the reading they were made in."""
+    old = workspace.collections[key]
+    options = {name: value for name, value in (old.options | changes).items() if value is not None}
+    dataset, new = (
+        load(*old.inputs, **options),
+        key[:64] + "".join(map(str, sorted(options.items()))),
+    )
+    if not any(sheet.edited for (owner, _), sheet in workspace.sheets.items() if owner == key):
+        workspace.forget(key)
+    open_dataset(workspace, dataset, new, old.inputs)
+    workspace.collections[new].options = options
+
+
+def open_dataset(
+    workspace: Workspace, dataset: Dataset, key: str, inputs: tuple[str | File, ...] = ()
+) -> None:
     """Show a dataset. Opening the same one again brings back its edits, and its photos."""
     images = dataset.images
     if not len(images):
         return workspace.go_to("blank")
     known, collection = workspace.collections.get(key), Collection.of("", dataset)
     first = known.image if known else collection.image
-    scene = _shown(open_scene(dataset, first))
-    main = (
-        base_name(dataset.sources[0].file)
-        if len(dataset.sources) == 1
-        else "/".join(dataset.formats)
+    scene = _shown(open_scene(dataset, 0)) if len(images) == 1 else open_viewable(dataset, first)
+    one_file = dataset.sources[0].file if len(dataset.sources) == 1 else ""
+    main = base_name(one_file or common_folder(dataset.files)).strip(".") or "/".join(
+        dataset.formats
     )
     title = scene.name if len(images) == 1 else f"{main or 'Pictures'}: {len(images):,} images"
     collection.title = known.title if known else workspace.unused(title)
-    workspace.collections[key] = collection
+    workspace.collections[key], collection.inputs = collection, inputs
     for (owner, image), sheet in workspace.sheets.items():
         if owner == key and sheet.scene.picture is None:
-            _attach(sheet, open_scene(dataset, image).picture)
+            _attach(sheet, open_viewable(dataset, image).picture)
     workspace.sheets.setdefault((key, first), Sheet(scene))
     return workspace.go_to(key, first)
 
@@ -74,9 +104,8 @@ def _shown(scene: Scene) -> Scene:
 
 def _attach(sheet: Sheet, picture: Picture | None) -> None:
     if picture:
-        sheet.show(_shown(with_picture(sheet.scene, picture)))
-        for history in (sheet.past, sheet.future):
-            history[:] = [(with_picture(scene, picture), flag) for scene, flag in history]
+        _ = picture.preview
+        sheet.rebase(partial(with_picture, picture=picture))
 
 
 def _add_pictures(workspace: Workspace, new: Dataset) -> bool:
@@ -100,14 +129,22 @@ def _add_pictures(workspace: Workspace, new: Dataset) -> bool:
     for image, file in found.items():
         _attach(waiting[image], Picture.of(file))
     if collection.dataset and len(collection.images) > 1:
-        old = collection.dataset.images
+        old = collection.dataset
         filled = tuple(
-            f or files.get(stem(name)) for f, name in zip(old.files, old.names, strict=True)
+            f or files.get(stem(name))
+            for f, name in zip(old.images.files, old.images.names, strict=True)
         )
-        if filled != old.files:
-            collection.dataset = replace(collection.dataset, images=replace(old, files=filled))
+        if filled != old.images.files:
+            pictured = replace(
+                old, images=replace(old.images, files=filled), files=old.files + new.files
+            )
+            collection.dataset, collection.inputs = (
+                measured(pictured),
+                collection.inputs + new.files,
+            )
             workspace.go_to(
-                workspace.current, next(at for at, f in enumerate(filled) if f is not old.files[at])
+                workspace.current,
+                next(at for at, f in enumerate(filled) if f is not old.images.files[at]),
             )
             return True
     return bool(found)

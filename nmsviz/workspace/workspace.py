@@ -12,11 +12,11 @@ import numpy as np
 from nmsviz.anchors.loss import Weighting
 from nmsviz.anchors.network import Predictions
 from nmsviz.anchors.presets import PRESETS, Preset
-from nmsviz.core.dataset import Dataset
+from nmsviz.core.dataset import Dataset, File
 from nmsviz.demo.datasets import SIMULATED
 from nmsviz.demo.scenes import BUNDLED, DEFAULT, bundled_scene
 from nmsviz.render.captions import counted
-from nmsviz.scene.opening import open_scene
+from nmsviz.scene.opening import open_viewable
 from nmsviz.scene.scene import Scene
 from nmsviz.sources.files import base_name
 from nmsviz.workspace.sheet import Sheet
@@ -53,6 +53,8 @@ class Collection:
     images: dict[int, str]
     dataset: Dataset | None = None  # gone after a reload, which keeps the visited scenes only
     image: int = 0  # the one last shown
+    inputs: tuple[str | File, ...] = ()  # what it was opened from, and with which options
+    options: dict[str, Any] = field(default_factory=dict)
     forgotten: bool = False  # it is what a reload has left
 
     @classmethod
@@ -82,6 +84,7 @@ class Workspace:
     preset: Preset = PRESETS["faster-rcnn"]
     network: Predictions | None = None  # the user's own RPN output
     error: str = ""
+    page: str = ""  # the one on show
     turn_to: str = ""  # a page to switch to
     _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
@@ -128,6 +131,11 @@ class Workspace:
             self.collections[key] = Collection.of(title, make())
         return key
 
+    def forget(self, key: str) -> None:
+        self.current = DEFAULT if self.current == key else self.current
+        del self.collections[key]
+        self.sheets = {at: sheet for at, sheet in self.sheets.items() if at[0] != key}
+
     def open_box(self, collection: str, image: int, box: int | None, page: str = "") -> None:
         self.go_to(collection, image, box)
         self.turn_to = page
@@ -141,7 +149,7 @@ class Workspace:
 
     def original(self, key: Key) -> Scene:
         dataset = self.collections[key[0]].dataset
-        return bundled_scene(key[0]) if dataset is None else open_scene(dataset, key[1])
+        return bundled_scene(key[0]) if dataset is None else open_viewable(dataset, key[1])
 
     def go_to(self, collection: str, image: int | None = None, focus: int | None = None) -> None:
         """Show a scene. If it cannot be opened, the one on screen stays."""

@@ -1,15 +1,58 @@
 """COCO datasets and results lists."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, compress
 from typing import Any
 
+import msgspec
+
 from nmsviz.core.dataset import Source
-from nmsviz.core.errors import InputError, quoted
+from nmsviz.core.errors import InputError, NoBoxes, quoted
 from nmsviz.core.layout import Layout, Order
-from nmsviz.sources.catalogue import stem
 from nmsviz.sources.collector import Collector, Rows
 
 LAYOUT = Layout(Order.CORNER_SIZE)
+
+
+# Only these fields are decoded, which skips the segmentations that make up most of a file.
+# They take any value, so that a bad one costs its own row and not the whole file.
+class Annotation(msgspec.Struct, gc=False):
+    id: Any = None
+    image_id: Any = None
+    category_id: Any = ""
+    bbox: tuple[Any, ...] | dict[str, Any] | str | float | bool | None = None
+    score: Any = msgspec.UNSET
+    iscrowd: Any = 0
+    area: Any = None
+
+
+class Image(msgspec.Struct, gc=False):
+    id: Any = None
+    file_name: Any = None
+    width: Any = None
+    height: Any = None
+    split: Any = None  # this and the next are what `nmsviz convert` adds
+    normalised: Any = None
+
+
+class Category(msgspec.Struct):
+    id: Any = None
+    name: Any = None
+
+
+Other = list[Any] | str | float | bool | None
+
+
+class Document(msgspec.Struct):
+    images: list[Image | Other] | str | None = None
+    annotations: list[Annotation | Other] | None = None
+    categories: list[Category | Other] | None = None
+    nmsviz: Any = None
+
+
+Shape = Document | list[Annotation | Other]
 
 
 @dataclass
@@ -20,79 +63,121 @@ class Ids:
     classes: dict[str, str] = field(default_factory=dict)
 
 
-def is_dataset(value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and "images" in value
-        and ("annotations" in value or "categories" in value)
-    )
-
-
-def is_results(value: Any) -> bool:
-    first = value[0] if isinstance(value, list) and value else None
-    return isinstance(first, dict) and {"image_id", "bbox"} <= first.keys()
-
-
-def read_dataset(value: dict[str, Any], file: str, out: Collector) -> Ids:
-    source = out.begin(Source(file, "COCO", LAYOUT, "annotation"))
-    ids = Ids()
-    for image in _records(value, "images", file):
-        name = str(image.get("file_name") or image["id"])
-        ids.images[_key(image["id"])] = out.image(
-            name, source, image.get("width"), image.get("height")
+def recognises(value: Shape) -> bool:
+    if isinstance(value, Document):
+        return isinstance(value.images, list) and (value.annotations, value.categories) != (
+            None,
+            None,
         )
-    for category in _records(value, "categories", file):
-        ids.classes[_key(category["id"])] = str(category.get("name", category["id"]))
-    annotations = value.get("annotations") or []
-    if not isinstance(annotations, list):
-        raise InputError('"annotations" must be a list.', file)
-    _read_annotations(annotations, source, ids, out, closed=True)
-    if isinstance(value.get("nmsviz"), dict):
-        out.saved = value["nmsviz"]
+    return any(isinstance(a, Annotation) and a.image_id is not None and a.bbox for a in value[:20])
+
+
+def key(identifier: object) -> str:
+    """Ids 7, 7.0 and "0007" are one id."""
+    if type(identifier) is int:
+        return str(identifier)
+    text = str(identifier).strip().removesuffix(".0")
+    return text.lstrip("0") or "0" if text.isdigit() else text
+
+
+def read_dataset(document: Document, file: str, out: Collector) -> Ids:
+    annotations = document.annotations or []
+    if annotations and not any(getattr(item, "bbox", None) for item in annotations):
+        raise NoBoxes('no annotation has a "bbox". Export the labels with boxes.', file)
+    source, ids, normalised = out.begin(Source(file, "COCO", LAYOUT, "annotation")), Ids(), set()
+    for number, image in enumerate(document.images or (), 1):
+        if not isinstance(image, Image) or image.id is None:
+            out.problems.append(InputError('has no "id". Add one.', file, f"image {number}"))
+            continue
+        identifier, name = key(image.id), str(image.file_name or image.id)
+        at = out.image(name, source, image.width, image.height, str(image.split or ""), identifier)
+        if ids.images.setdefault(identifier, at) != at:
+            words = f"image id {quoted(image.id)} is used again, by {quoted(name)}."
+            out.remark("repeated-id", words, file, f"image {number}", at)
+        if image.normalised:
+            normalised.add(at)
+    for number, category in enumerate(document.categories or (), 1):
+        if not isinstance(category, Category) or category.id is None:
+            out.problems.append(InputError('has no "id". Add one.', file, f"category {number}"))
+            continue
+        name = str(category.id if category.name is None else category.name)
+        if ids.classes.setdefault(key(category.id), name) != name:
+            words = f"category id {quoted(category.id)} is used again, by {quoted(name)}."
+            out.remark("repeated-id", words, file, f"category {number}")
+        out.classes.setdefault(name, key(category.id))
+    rows = _rows(annotations, source, ids, out, closed=True)
+    if normalised:
+        second = out.begin(Source(file, "COCO", Layout(LAYOUT.order, True), "annotation"))
+        rows.sources = [second if image in normalised else source for image in rows.images]
+    out.take(rows)
+    _note_repeats(annotations, rows, file, out)
+    if isinstance(document.nmsviz, dict):
+        out.saved = document.nmsviz
     return ids
 
 
-def read_results(value: list[Any], file: str, out: Collector, known: Ids) -> None:
+def read_results(items: list[Any], file: str, out: Collector, known: Ids) -> None:
     source = out.begin(Source(file, "COCO results", LAYOUT, "result"))
-    _read_annotations(value, source, Ids(dict(known.images), known.classes), out, closed=False)
+    out.take(_rows(items, source, Ids(dict(known.images), known.classes), out, closed=False))
 
 
-def _key(identifier: object) -> str:
-    """Ids 7, 7.0 and "0007" are one id."""
-    text = str(identifier).strip().removesuffix(".0")
-    return stem(text) if text.isdigit() else text
-
-
-def _records(value: dict[str, Any], section: str, file: str) -> list[dict[str, Any]]:
-    records = value.get(section) or []
-    if not isinstance(records, list):
-        raise InputError(f'"{section}" must be a list.', file)
-    for number, record in enumerate(records, 1):
-        if not (isinstance(record, dict) and "id" in record):
-            raise InputError('has no "id". Add one.', file, f"entry {number} of {section}")
-    return records
-
-
-def _read_annotations(
-    items: list[Any], source: int, ids: Ids, out: Collector, closed: bool
-) -> None:
+def _rows(items: list[Any], source: int, ids: Ids, out: Collector, closed: bool) -> Rows:
     """`closed`: the file lists its images, so an unknown id is a fault and not a new image."""
-    rows = Rows()
-    for number, item in enumerate(items, 1):
-        box = item.get("bbox") if isinstance(item, dict) else None
-        if not (isinstance(box, list) and len(box) == 4):
-            out.complain(source, number, f"bbox is {quoted(box)}. Give [left, top, width, height].")
-            continue
-        image, category = _key(item.get("image_id")), _key(item.get("category_id", ""))
-        if image not in ids.images:
-            if closed:
+
+    @cache
+    def image(identifier: Any) -> int:
+        if not closed and identifier is not None and key(identifier) not in ids.images:
+            ids.images[key(identifier)] = out.image(
+                str(identifier), source, identifier=key(identifier)
+            )
+        return ids.images.get(key(identifier), -1)
+
+    @cache
+    def label(identifier: Any) -> str:
+        return ids.classes.get(key(identifier), key(identifier))
+
+    numbers: Any = range(1, len(items) + 1)
+    items = [a if type(a) is Annotation else Annotation() for a in items]
+    try:
+        images, labels = [image(a.image_id) for a in items], [label(a.category_id) for a in items]
+    except TypeError:  # a list or an object where an id belongs
+        images = [image(str(a.image_id)) for a in items]
+        labels = [label(str(a.category_id)) for a in items]
+    sound = [type(a.bbox) is tuple and len(a.bbox) == 4 for a in items]
+    if not all(sound) or -1 in images:
+        for at, item in enumerate(items):
+            if not sound[at]:
+                words = f"bbox is {quoted(item.bbox)}. Give [left, top, width, height]."
+                out.complain(source, at + 1, words, images[at])
+            elif images[at] < 0:
+                sound[at] = False
                 out.complain(
-                    source, number, f'image_id {quoted(image)} is not in "images". Add it there.'
+                    source,
+                    at + 1,
+                    f'image_id {quoted(item.image_id)} is not in "images". Add it there.',
                 )
-                continue
-            ids.images[image] = out.image(str(item.get("image_id")), source)
-        crowd = item.get("iscrowd") in (1, "1")
-        label = ids.classes.get(category, category)
-        score = "" if item.get("score", 0) is None and not closed else item.get("score")
-        rows.add(source, number, ids.images[image], box, label, score, crowd)
-    out.take(rows)
+        items, numbers, images, labels = (
+            list[Any](compress(c, sound)) for c in (items, numbers, images, labels)
+        )
+    unscored, null = msgspec.UNSET, None if closed else ""
+    return Rows(
+        cells=list(chain.from_iterable([a.bbox for a in items])),
+        scores=[None if a.score is unscored else null if a.score is None else a.score for a in items],
+        labels=labels, images=images, sources=[source] * len(items), rows=list(numbers),
+        crowd=[a.iscrowd in (1, "1") for a in items], areas=[a.area for a in items],
+    )  # fmt: skip
+
+
+def _note_repeats(items: list[Any], rows: Rows, file: str, out: Collector) -> None:
+    ids = [items[number - 1].id for number in rows.rows]
+    try:
+        if len(set(ids)) == len(ids):
+            return
+    except TypeError:
+        return
+    seen: Counter[Any] = Counter()
+    for identifier, number, image in zip(ids, rows.rows, rows.images, strict=True):
+        seen[identifier] += 1
+        if identifier is not None and seen[identifier] > 1:
+            words = f"annotation id {quoted(identifier)} is used again."
+            out.remark("repeated-id", words, file, f"annotation {number}", image)

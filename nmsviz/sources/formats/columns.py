@@ -38,6 +38,7 @@ _ROLE_NAMES = {
     "height": "imageheight imgheight imgh originalheight ysize height",
     "crowd": "iscrowd crowd isgroupof",
     "kind": "kind",
+    "split": "split subset",
 }
 _PREFIX = re.compile(r"^(boundingbox|bndbox|bbox|box|bb)(?=.)")
 _UNIT = re.compile(r"(?<=.)(px|pixels?|normali[sz]ed|norm|rel)$")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nmsviz.core.dataset import File
-from nmsviz.core.errors import InputError
+from nmsviz.core.errors import InputError, NoBoxes
 from nmsviz.sources.formats import columns
 from nmsviz.sources.formats.table import Table
 
@@ -21,7 +21,7 @@ def from_value(value: Any, file: str) -> Table:
     if isinstance(value, dict):
         value = _rows_in(value, file)
     if not isinstance(value, list | tuple):
-        raise InputError(f"holds no list of boxes. {_ROWS}", file)
+        raise NoBoxes(f"holds no list of boxes. {_ROWS}", file)
     if value and not isinstance(value[0], list | tuple | dict):
         value = [value]  # one bare box
     places = range(1, len(value) + 1)
@@ -93,7 +93,12 @@ def _rows_in(record: dict[Any, Any], file: str) -> list[Any]:
         return (nested or [*lists.values()])[0]
     if len({len(rows) for rows in lists.values()}) != 1:
         sizes = ", ".join(f"{key}: {len(rows)}" for key, rows in lists.items())
-        raise InputError(f"its lists differ in length ({sizes})." if lists else _ROWS, file)
+        raise NoBoxes(
+            f"its lists differ in length ({sizes})."
+            if lists
+            else f"holds no list of boxes. {_ROWS}",
+            file,
+        )
     return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
 

@@ -1,21 +1,17 @@
 """Rows of cells, from any kind of file, to boxes."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from nmsviz.core.dataset import Source
-from nmsviz.core.errors import InputError
+from nmsviz.core.errors import InputError, NoBoxes
 from nmsviz.core.layout import Layout
+from nmsviz.core.spreadsheet import unguarded
 from nmsviz.sources import numbers
 from nmsviz.sources.collector import Collector, Rows
-from nmsviz.sources.files import base_name
 from nmsviz.sources.formats import columns
-
-# The apostrophe that our CSV files put before anything a spreadsheet would run.
-_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
 @dataclass(frozen=True)
@@ -30,29 +26,20 @@ def label_text(cell: object) -> str:
     """A class as text: 3.0 from an array is class "3"."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None else _GUARD.sub("", str(cell).strip())
-
-
-def image_name(label_file: str, out: Collector) -> str:
-    """The image that a file naming none is about: `city.faces.csv` goes with `city.jpg`."""
-    whole = name = base_name(label_file).removesuffix(".gz").rsplit(".", 1)[0]
-    while name and not out.catalogue.has_picture(name):
-        name = name.rpartition(".")[0]
-    return name or whole
+    return "" if cell is None else unguarded(str(cell).strip())
 
 
 def read(table: Table, file: str, kind: str, out: Collector) -> None:
-    source = out.begin(Source(file, kind, unit=table.unit))
-    own_image = image_name(file, out)
     if not table.rows:
-        out.image(own_image, source)
+        out.own_image(out.begin(Source(file, kind, unit=table.unit)), scored=None)
         return
     found, width = _columns(table, file)
+    source = out.begin(Source(file, kind, unit=table.unit))
     roles = dict(found.roles)
     if "score" in roles and not _has_scores(table, roles["score"]):
         del roles["score"]
 
-    rows, images = Rows(), dict[str, int]()
+    rows, images = Rows(), dict[tuple[str, str], int]()
     for place, cells in zip(table.places, table.rows, strict=True):
         too_long = not all(map(numbers.is_blank, cells[width:]))
         if too_long or len(cells) < (max(found.box) + 1 if table.header else width):
@@ -60,9 +47,14 @@ def read(table: Table, file: str, kind: str, out: Collector) -> None:
             out.complain(source, place, message)
             continue
         row = {role: cells[at] if at < len(cells) else "" for role, at in roles.items()}
-        name = label_text(row.get("image")) or own_image
+        name = label_text(row.get("image")), label_text(row.get("split"))
         if name not in images:
-            images[name] = out.image(name, source, row.get("width"), row.get("height"))
+            size = row.get("width"), row.get("height")
+            images[name] = (
+                out.image(name[0], source, *size, name[1])
+                if name[0]
+                else out.own_image(source, "", *size, scored=None)
+            )
         box = [cells[at] for at in found.box]
         if "image" in roles and all(
             map(numbers.is_blank, [*box, row.get("label"), row.get("score")])
@@ -71,7 +63,9 @@ def read(table: Table, file: str, kind: str, out: Collector) -> None:
         scored = "score" in row and columns.plain(row.get("kind")) != "truth"
         score = ("" if row["score"] is None else row["score"]) if scored else None
         crowd = columns.plain(label_text(row.get("crowd"))) in ("1", "true")
-        rows.add(source, place, images[name], box, label_text(row.get("label")), score, crowd)
+        rows.add(
+            source, place, images[name], box, out.names[label_text(row.get("label"))], score, crowd
+        )
 
     written = out.take(rows).written
     layout = Layout(found.order or columns.likely_order(written), columns.looks_normalised(written))
@@ -83,7 +77,7 @@ def _columns(table: Table, file: str) -> tuple[columns.Columns, int]:
         if found := columns.by_name(table.header):
             return found, len(table.header)
         names = ", ".join(str(name)[:20] for name in table.header[:12])
-        raise InputError(
+        raise NoBoxes(
             f"found no box among the columns {names}. "
             "Name them x1,y1,x2,y2 or x,y,w,h or cx,cy,w,h.",
             file,
@@ -92,7 +86,7 @@ def _columns(table: Table, file: str) -> tuple[columns.Columns, int]:
     try:
         return columns.by_value([row for row in table.rows if len(row) == width]), width
     except InputError as error:
-        raise InputError(error.message, file, f"{table.unit} {table.places[0]}") from None
+        raise NoBoxes(error.message, file, f"{table.unit} {table.places[0]}") from None
 
 
 def _has_scores(table: Table, at: int) -> bool:

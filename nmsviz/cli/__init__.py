@@ -1,0 +1,46 @@
+"""The `nmsviz` command. Imports wait inside each command, so that `--help` is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from nmsviz.cli import datasets, suppress
+from nmsviz.core.errors import InputError
+
+cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+@cli.callback(invoke_without_command=True)
+def default(context: typer.Context) -> None:
+    """See what NMS and anchor assignment do to your boxes. With no command, opens the app."""
+    if context.invoked_subcommand is None:
+        app()
+
+
+@cli.command()
+def app(
+    paths: Annotated[list[Path] | None, Argument(help="Pictures, boxes, folders or zips.")] = None,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="Default: 8501, or the next free.")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the app in a browser.")] = True,
+) -> None:
+    """Open the app, on these files if any are given."""
+    from nmsviz.ui.launch import launch
+
+    launch([str(path) for path in paths or []], port, browser)
+
+
+for _command in (suppress.nms, datasets.anchors, datasets.audit, datasets.convert):
+    cli.command()(_command)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="nmsviz")
+    except InputError as error:
+        typer.echo("nmsviz: " + "".join(filter(str.isprintable, str(error))), err=True)
+        sys.exit(2)

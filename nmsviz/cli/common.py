@@ -1,0 +1,48 @@
+"""Options and output that the commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from nmsviz.core.errors import InputError, quoted
+
+PRESETS = "faster-rcnn, faster-rcnn-fpn, retinanet, ssd300, yolov3 or yolov5."
+_FORMATS = "coco, yolo, voc, table, text, labelme, cvat, label-studio, kitti, mot or keras-yolo3."
+
+Labels = Annotated[
+    list[Path], Argument(help="Labels, and perhaps pictures: files, folders or zips.")
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Format = Annotated[str | None, Option(help=f"{_FORMATS} Default: detected.")]
+Layout = Annotated[str | None, Option(help="xyxy, xywh, cxcywh or yxyx. Default: detected.")]
+Normalised = Annotated[bool | None, Option("--normalised/--pixels", help="Default: detected.")]
+Size = Annotated[str | None, Option(help="WIDTHxHEIGHT of images that state none.")]
+
+
+def size_of(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    if found := re.fullmatch(r"\s*(\d+)\s*[xX×,]\s*(\d+)\s*", text):
+        return float(found[1]), float(found[2])
+    raise InputError(f"--size is {quoted(text)}; write it as 1280x720.")
+
+
+def say(result: dict[str, Any] | list[str], aside: bool = False) -> None:
+    """A value as JSON, or lines with nothing in them that a terminal would obey."""
+    if isinstance(result, dict):
+        import msgspec
+
+        return typer.echo(msgspec.json.encode(result))
+    for line in result:
+        typer.echo("".join(filter(str.isprintable, line)), err=aside)
+
+
+def require_free(*paths: Path | None) -> None:
+    """Refuse a taken name before the work, not after it."""
+    from nmsviz.sources.writing import require_new
+
+    for path in filter(None, paths):
+        require_new(path)

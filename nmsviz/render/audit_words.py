@@ -1,0 +1,191 @@
+"""An audit for people and programs: cards, terminal lines, JSON, CSV, a report, a repaired copy."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nmsviz.auditing.audit import Audit
+from nmsviz.auditing.checks import Finding, Group
+from nmsviz.auditing.repair import Change, Repair
+from nmsviz.core.dataset import Dataset, File
+from nmsviz.core.spreadsheet import to_csv
+from nmsviz.render import report
+from nmsviz.render.captions import counted
+from nmsviz.render.thumbnails import Card, card_html
+from nmsviz.sources.converting import BY_EXTENSION, convert
+from nmsviz.sources.files import base_name
+from nmsviz.sources.patching import patched
+from nmsviz.sources.writing import Tree, require_new, write_new
+
+CHANGES = "nmsviz-changes.csv"
+_IN_REPORT = 24
+
+
+def short(file: str) -> str:
+    """Enough of a path to find the file by, and nothing of where the dataset is kept."""
+    return "/".join(file.split("/")[-3 if file.endswith((".txt", ".xml")) else -1 :])
+
+
+def card(dataset: Dataset, group: Group, k: int) -> Card:
+    image, (message, file, place) = int(group.images[k]), group.describe(k)
+    focus = [box for box in group.boxes[k].tolist() if box >= 0]
+    marks: list[tuple[Any, str]] = [(focus[1:], "plain"), (focus[:1], "changed")]
+    if image >= 0 and not focus:
+        these = dataset.on_image(image)
+        marks = [(these[dataset.boxes.truth[these]], "truth")]
+    title = base_name(dataset.images.names[image] if image >= 0 else file)
+    return Card(image, title, message, ", ".join(filter(None, (short(file), place))), marks, focus)
+
+
+def headline(found: Audit) -> list[tuple[str, str, str]]:
+    dataset, counts = found.dataset, found.counts
+    truths, pictured = int(dataset.boxes.truth.sum()), sum(map(bool, dataset.images.files))
+    candidates = len(dataset.boxes) - truths
+    return [
+        (
+            f"{counts['error']:,}",
+            "error" if counts["error"] == 1 else "errors",
+            "will break or mislead training"
+            if counts["error"]
+            else "nothing here will break training",
+        ),
+        (
+            f"{counts['warning']:,}",
+            "warning" if counts["warning"] == 1 else "warnings",
+            "worth a look" if counts["warning"] else "nothing looks odd",
+        ),
+        (
+            f"{len(dataset.images):,}",
+            "image" if len(dataset.images) == 1 else "images",
+            f"{pictured:,} with a picture"
+            if pictured
+            else "no pictures were opened, so none was checked",
+        ),
+        (
+            f"{truths or candidates:,}",
+            "truths" if truths or not candidates else "candidates",
+            "in "
+            f"{counted(len(np.unique(dataset.boxes.classes[dataset.boxes.truth == bool(truths)])), 'class', 'classes')}, "
+            f"read as {' and '.join(dataset.formats) or 'nothing'}",
+        ),
+    ]
+
+
+def crowding(found: Audit) -> str:
+    recall = found.ceiling.recall
+    return (
+        f"After NMS, even a perfect detector finds at most {recall[30]:.1%} of these objects at "
+        f"NMS IoU 0.3, {recall[50]:.1%} at 0.5 and {recall[70]:.1%} at 0.7."
+    )
+
+
+def as_lines(found: Audit) -> list[str]:
+    parts = headline(found)
+    lines = [f"{value} {name}, {words}" for value, name, words in parts[2:]]
+    for group in found.groups:
+        lines += [
+            "",
+            f"{group.about.severity.upper()}  {group.about.title} ({len(group):,}). "
+            f"{group.about.meaning}",
+        ]
+        for message, file, place in map(group.describe, range(min(len(group), 3))):
+            lines.append(f"  {', '.join(filter(None, (file, place)))}: {message}")
+        lines += [f"  … and {len(group) - 3:,} more"] * (len(group) > 3)
+    return [
+        *lines,
+        "",
+        crowding(found),
+        " and ".join(f"{value} {name}" for value, name, _ in parts[:2]) + ".",
+    ]
+
+
+def as_value(found: Audit) -> dict[str, Any]:
+    dataset = found.dataset
+    return {
+        "formats": dataset.formats,
+        "images": len(dataset.images),
+        "boxes": len(dataset.boxes),
+        "counts": found.counts,
+        "findings": [finding._asdict() for finding in found],
+        "recall_after_nms": found.ceiling.recall.tolist(),
+    }
+
+
+def as_csv(found: Audit) -> bytes:
+    return to_csv(Finding._fields, found)
+
+
+def as_html(found: Audit, title: str) -> bytes:
+    from nmsviz.render import audit_charts  # Plotly is slow to import
+
+    dataset, parts = found.dataset, [report.figures(headline(found))]
+    for group in found.groups:
+        cards = "".join(
+            card_html(dataset, card(dataset, group, k)) for k in range(min(len(group), _IN_REPORT))
+        )
+        more = f" The first {_IN_REPORT} are shown; the CSV has all." * (len(group) > _IN_REPORT)
+        heading = f"{group.about.severity.title()}: {group.about.title} ({len(group):,})"
+        parts += [
+            report.tag("h2", heading),
+            report.tag("p", group.about.meaning + more),
+            f'<div class="cases">{cards}</div>',
+        ]
+    plots = [
+        audit_charts.ceiling(found, audit_charts.most_crowded(found)[:4]),
+        *audit_charts.overview(found),
+    ]
+    parts += [
+        report.tag("h2", "The dataset"),
+        report.tag("p", crowding(found)),
+        report.charts(plots),
+    ]
+    return report.report(
+        f"Audit of {title}" + " (simulated)" * bool(dataset.boxes.simulated.any()), parts
+    )
+
+
+def changes_csv(made: Repair) -> bytes:
+    return to_csv(
+        Change._fields, (change._replace(file=short(change.file)) for change in made.changes)
+    )
+
+
+def repaired_copy(made: Repair, pictures: bool = True) -> tuple[dict[str, bytes | File], list[str]]:
+    """The dataset's files with the list of changes beside them, and notes on what was not kept."""
+    tree, notes = patched(made.revision, pictures)
+    return tree | {CHANGES: changes_csv(made)}, notes
+
+
+def write_repair(made: Repair, out: Path) -> list[str]:
+    """A folder or a zip of everything; or, for a .json or .csv name, the labels alone."""
+    to, listing = BY_EXTENSION.get(out.suffix.lower()), out / CHANGES
+    content: bytes | Tree
+    if not to:
+        content, notes = repaired_copy(made)
+    else:
+        listing = out.with_suffix(".changes.csv")
+        require_new(listing)
+        opened = made.revision.opened
+        if (
+            to == "coco"
+            and opened.formats == ["COCO"]
+            and len({s.file for s in opened.sources}) == 1
+        ):
+            tree, notes = patched(made.revision, pictures=False)
+            original = opened.sources[0].file.removesuffix(".gz")
+            own = (
+                tree["labels.json"]
+                if notes
+                else next(tree[name] for name in tree if original.endswith(name))
+            )
+            content = own.read() if isinstance(own, File) else own
+        else:
+            content, notes = convert(made.revision.revised, to)
+    write_new(out, content)
+    if to:
+        write_new(listing, changes_csv(made))
+    return [
+        f"Wrote {out}, with {counted(len(made.changes), 'change')} listed in {listing}.",
+        *notes,
+    ]
