@@ -83,6 +83,11 @@ def test_loosely_typed_coco(write):
     assert sorted(problem.row for problem in dataset.problems) == [2, 3, 4, 5]
 
 
+def test_an_empty_cell_does_not_shift_a_mot_row(write):
+    dataset = nmsviz.load(write("det.txt", "1;-1;5;6;7;8;0.9;-1;-1;-1\n2;-1;;6;7;8;0.9;-1;-1;-1"))
+    assert (boxes(dataset), dataset.problems[0].place) == ([[5, 6, 12, 14]], "line 2")
+
+
 def test_voc_as_written(write):
     xml = """<Annotation><object><part><name>head</name><bndbox><xmin>1</xmin><ymin>1</ymin>
         <xmax>2</xmax><ymax>2</ymax></bndbox></part><bndbox><ymax>30</ymax><ymin>10.7</ymin>

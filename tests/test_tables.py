@@ -30,6 +30,7 @@ SAME = {
     "unicode.txt": CLASSIC_CSV.replace(",", "\t").encode("utf-16"),
     "titled.CSV": "Run of 3 May,,\n,,\n" + CLASSIC_CSV.upper().replace("\n", "\n\n") + ",,,,,\n",
     "fenced": f"```csv\n{CLASSIC_CSV}```",
+    "summed.csv": CLASSIC_CSV + "Total,270,1010,903,2.45,",
     "units.csv": CLASSIC_CSV.replace("class\n", "class\npx,px,px,px,-,-\n"),
     "bare.txt": table("", ROWS, "  "),
     "sized.csv": table("Left,Top,Width,Height,Confidence", XYWH),

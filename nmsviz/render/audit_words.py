@@ -42,6 +42,7 @@ def headline(found: Audit) -> list[tuple[str, str, str]]:
     dataset, counts = found.dataset, found.counts
     truths, pictured = int(dataset.boxes.truth.sum()), sum(map(bool, dataset.images.files))
     candidates = len(dataset.boxes) - truths
+    classes = len(np.unique(dataset.boxes.classes[dataset.boxes.truth == bool(truths)]))
     return [
         (
             f"{counts['error']:,}",
@@ -66,7 +67,7 @@ def headline(found: Audit) -> list[tuple[str, str, str]]:
             f"{truths or candidates:,}",
             "truths" if truths or not candidates else "candidates",
             "in "
-            f"{counted(len(np.unique(dataset.boxes.classes[dataset.boxes.truth == bool(truths)])), 'class', 'classes')}, "
+            f"{counted(classes, 'class', 'classes')}, "
             f"read as {' and '.join(dataset.formats) or 'nothing'}",
         ),
     ]

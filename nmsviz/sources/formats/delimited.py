@@ -36,6 +36,8 @@ def parse(text: str, file: str) -> Table:
         lines = [line for line in lines[:first] if _is_typo(line[1])] + lines[first:]
     if header and len(lines) > 1 and not any(map(numbers.is_number, lines[0][1])):
         del lines[0]  # units
+    if header and lines and re.fullmatch(r"(grand )?total|sum|average|mean", lines[-1][1][0], re.I):
+        lines.pop()
     # A note below the table is one cell of words.
     while header and lines and sum(map(bool, lines[-1][1])) == 1 and " " in lines[-1][1][0]:
         lines.pop()

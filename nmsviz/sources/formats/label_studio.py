@@ -32,8 +32,8 @@ def read(value: Any, file: File, out: Collector, rows: Rows) -> None:
             AttributeError,
             StopIteration,
             OverflowError,
-        ) as error:
-            out.complain(source, number, f"is not a complete task ({error}). Export it again.")
+        ):
+            out.complain(source, number, "lacks a size, a position or its image. Export it again.")
 
 
 def _task(task: dict[str, Any], number: int, source: int, out: Collector, rows: Rows) -> None:
@@ -64,11 +64,20 @@ def _task(task: dict[str, Any], number: int, source: int, out: Collector, rows: 
             "points",
         } & shape.keys():
             continue
-        width, height = region["original_width"] / 100, region["original_height"] / 100
+        width, height = (
+            float(region["original_width"]) / 100,
+            float(region["original_height"]) / 100,
+        )
         if "points" in shape:
-            box = extent([v for x, y in shape["points"] for v in (x * width, y * height)])
+            box = extent(
+                [v for x, y in shape["points"] for v in (float(x) * width, float(y) * height)]
+            )
         else:
-            x, y = shape["x"] * width, shape["y"] * height
-            box = [x, y, x + shape["width"] * width, y + shape["height"] * height]
-            box = turned(box, shape["rotation"], (x, y)) if shape.get("rotation") else box
+            x, y, w, h = (float(shape[key]) for key in ("x", "y", "width", "height"))
+            box = [x * width, y * height, (x + w) * width, (y + h) * height]
+            box = (
+                turned(box, degrees, box[:2])
+                if (degrees := float(shape.get("rotation") or 0))
+                else box
+            )
         rows.add(source, number, image, box, str(next(iter(shape.get(kind) or [""]))), score)

@@ -31,7 +31,12 @@ def read(value: dict[str, Any], file: File, out: Collector, rows: Rows) -> None:
             if kind not in ("point", "points"):  # keypoints are not objects
                 box = extent([value for point in points for value in point])
                 rows.add(
-                    source, number, image, box, str(shape.get("label", "")), shape.get("score")
+                    source,
+                    number,
+                    image,
+                    box,
+                    str(shape.get("label") or "").strip(),
+                    shape.get("score"),
                 )
         except (TypeError, KeyError, ValueError, IndexError, OverflowError):
             out.complain(source, number, 'has no readable "points". Draw it again.', image)
