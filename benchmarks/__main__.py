@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-ALL = ("suppression", "anchors", "datasets", "browser")
+ALL = ("suppression", "anchors", "datasets", "tuning", "browser")
 
 for name in sys.argv[1:] or ALL:
     print(f"\n### {name}\n\n| What | Times | Result | Target |\n|---|---|---|---|", flush=True)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from nmsviz.suppression.sweep import sweep as sweep
     from nmsviz.suppression.trace import Fate as Fate
     from nmsviz.suppression.trace import trace as trace
+    from nmsviz.tuning.advice import advise as advise
+    from nmsviz.tuning.tune import tune as tune
 
 # Imported on first use, so that `import nmsviz` and `nmsviz --help` do not wait for Numba.
 _HOMES = {
@@ -30,6 +32,8 @@ _HOMES = {
     "load": "sources.load",
     "nms": "suppression.greedy",
     "sweep": "suppression.sweep",
+    "tune": "tuning.tune",
+    "advise": "tuning.advice",
     "trace": "suppression.trace",
 }
 __all__ = list(_HOMES)

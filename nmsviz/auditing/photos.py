@@ -1,15 +1,14 @@
 """Pictures that are missing, damaged, turned, repeated, or not what the labels say."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from nmsviz.auditing.checks import Group, Where
 from nmsviz.core.dataset import File, Images
 from nmsviz.core.errors import InputError
 from nmsviz.core.progress import Progress
+from nmsviz.core.threads import spread
 from nmsviz.sources.pictures import Picture
 
 
@@ -34,7 +33,7 @@ def check_presence(images: Images) -> Iterator[Group]:
         return
     rows = list(enumerate(zip(images.names, images.files, images.labels, strict=True)))
     missing = [
-        (at, Where(f"no picture is called {name}.", label, ""))
+        (at, Where(f"no picture is called {name}.", label[0] if label else "", ""))
         for at, (name, file, label) in rows
         if not file
     ]
@@ -51,15 +50,14 @@ def check_pictures(images: Images, progress: Progress) -> list[Group]:
     files = [(at, file) for at, file in enumerate(images.files) if file]
     found = defaultdict[str, list[tuple[int, Where]]](list)
     seen: dict[str, dict[str, File]] = {}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for start in range(0, len(files), 64):
-            progress("Checking pictures", start, len(files))
-            batch = files[start : start + 64]
-            for (at, file), facts in zip(
-                batch, pool.map(_examine, [file for _, file in batch]), strict=True
-            ):
-                for check, message in _faults(images, at, file, facts, seen):
-                    found[check].append((at, Where(message, file.name, "")))
+    for start in range(0, len(files), 64):
+        progress("Checking pictures", start, len(files))
+        batch = files[start : start + 64]
+        for (at, file), facts in zip(
+            batch, spread(_examine, [file for _, file in batch]), strict=True
+        ):
+            for check, message in _faults(images, at, file, facts, seen):
+                found[check].append((at, Where(message, file.name, "")))
     return [Group.listing(check, listed) for check, listed in found.items()]
 
 

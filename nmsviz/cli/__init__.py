@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from nmsviz.cli import datasets, suppress
+from nmsviz.cli import datasets, suppress, thresholds
 from nmsviz.core.errors import InputError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -23,6 +23,9 @@ def default(context: typer.Context) -> None:
 @cli.command()
 def app(
     paths: Annotated[list[Path] | None, Argument(help="Pictures, boxes, folders or zips.")] = None,
+    model: Annotated[
+        Path | None, Option(help="An ONNX detector, to run on each photo opened.")
+    ] = None,
     port: Annotated[
         int | None, Option(min=1, max=65535, help="Default: 8501, or the next free.")
     ] = None,
@@ -31,10 +34,17 @@ def app(
     """Open the app, on these files if any are given."""
     from nmsviz.ui.launch import launch
 
-    launch([str(path) for path in paths or []], port, browser)
+    launch([*map(str, paths or []), *([f"--model={model}"] if model else [])], port, browser)
 
 
-for _command in (suppress.nms, datasets.anchors, datasets.audit, datasets.convert):
+for _command in (
+    suppress.nms,
+    datasets.anchors,
+    datasets.audit,
+    datasets.convert,
+    thresholds.detect,
+    thresholds.tune,
+):
     cli.command()(_command)
 
 

@@ -20,6 +20,22 @@ Format = Annotated[str | None, Option(help=f"{_FORMATS} Default: detected.")]
 Layout = Annotated[str | None, Option(help="xyxy, xywh, cxcywh or yxyx. Default: detected.")]
 Normalised = Annotated[bool | None, Option("--normalised/--pixels", help="Default: detected.")]
 Size = Annotated[str | None, Option(help="WIDTHxHEIGHT of images that state none.")]
+Agnostic = Annotated[bool, Option("--agnostic", help="Let all classes compete.")]
+Groups = Annotated[list[str] | None, Option(help="Classes that compete, as car,truck. Repeatable.")]
+Cap = Annotated[int | None, Option(help="Keep at most this many boxes an image.")]
+Overlap = Annotated[str, Option(help="iou, or ios: intersection over the smaller box.")]
+Like = Annotated[str | None, Option(help="Follow a framework's arithmetic, such as torchvision.")]
+
+
+def groups_of(texts: list[str] | None) -> list[list[str]]:
+    return [[name.strip() for name in text.split(",")] for text in texts or []]
+
+
+def pairs_of(option: str, texts: list[str] | None) -> dict[str, str]:
+    for text in texts or []:
+        if "=" not in text:
+            raise InputError(f"{option} is {quoted(text)}; write it as OLD=NEW.")
+    return dict(text.rsplit("=", 1) for text in texts or [])
 
 
 def size_of(text: str | None) -> tuple[float, float] | None:

@@ -15,11 +15,12 @@ from nmsviz.cli.common import (
     Layout,
     Normalised,
     Size,
+    pairs_of,
     require_free,
     say,
     size_of,
 )
-from nmsviz.core.errors import InputError, quoted
+from nmsviz.core.errors import InputError
 from nmsviz.core.progress import in_terminal
 
 if TYPE_CHECKING:
@@ -97,12 +98,7 @@ def _repair(found: "Audit", out: Path, fixes: list[str] | None, merges: list[str
     from nmsviz.auditing.repair import FIXES, repair
     from nmsviz.render.audit_words import write_repair
 
-    for pair in merges:
-        if "=" not in pair:
-            raise InputError(f"--merge is {quoted(pair)}; write it as OLD=NEW.")
-    return write_repair(
-        repair(found, fixes or FIXES, dict(pair.rsplit("=", 1) for pair in merges)), out
-    )
+    return write_repair(repair(found, fixes or FIXES, pairs_of("--merge", merges)), out)
 
 
 def convert(

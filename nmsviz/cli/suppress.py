@@ -6,7 +6,18 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from nmsviz.cli.common import Format, Json, Layout, Normalised
+from nmsviz.cli.common import (
+    Agnostic,
+    Cap,
+    Format,
+    Groups,
+    Json,
+    Layout,
+    Like,
+    Normalised,
+    Overlap,
+    groups_of,
+)
 from nmsviz.core.errors import InputError
 
 
@@ -17,15 +28,11 @@ def nms(
     ] = None,
     iou: Annotated[float | None, Option(help="NMS IoU. Default: 0.5.")] = None,
     score: Annotated[float | None, Option(help="Drop boxes that score less. Default: 0.")] = None,
-    agnostic: Annotated[bool, Option("--agnostic", help="Let all classes compete.")] = False,
-    group: Annotated[
-        list[str] | None, Option(help="Classes that compete, as car,truck. Repeatable.")
-    ] = None,
-    cap: Annotated[int | None, Option(help="Keep at most this many boxes an image.")] = None,
-    overlap: Annotated[str, Option(help="iou, or ios: intersection over the smaller box.")] = "iou",
-    like: Annotated[
-        str | None, Option(help="Follow a framework's arithmetic, such as torchvision.")
-    ] = None,
+    agnostic: Agnostic = False,
+    group: Groups = None,
+    cap: Cap = None,
+    overlap: Overlap = "iou",
+    like: Like = None,
     defaults: Annotated[
         bool, Option("--defaults", help="Also start from that framework's settings.")
     ] = False,
@@ -54,7 +61,7 @@ def nms(
     }
     given |= {
         "agnostic": agnostic,
-        "groups": [[n.strip() for n in g.split(",")] for g in group or []],
+        "groups": groups_of(group),
     }
     usual = frameworks.defaults(like) if defaults and like else {}
     settings = Settings(

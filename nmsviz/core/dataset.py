@@ -56,7 +56,7 @@ class Images:
     declared: Flags  # the labels state the size
     files: tuple[File | None, ...]
     splits: tuple[str, ...]  # "train", "val", "test" or ""
-    labels: tuple[str, ...]  # the first label file that speaks of this image; "" if none does
+    labels: tuple[tuple[str, ...], ...]  # the label files that speak of each
     ids: tuple[str, ...]  # COCO's; else ""
 
     def __len__(self) -> int:

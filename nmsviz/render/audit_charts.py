@@ -10,7 +10,6 @@ from nmsviz.render import charts
 from nmsviz.render.palette import CHART
 
 _HEAT = [[0, "rgba(47,155,255,0)"], [0.001, "rgba(47,155,255,0.15)"], [1, "#0b6bcb"]]
-_DASHES = ("dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def overview(found: Audit) -> list[go.Figure]:
@@ -93,19 +92,14 @@ def _positions(found: Audit) -> go.Figure:
 
 def ceiling(found: Audit, classes: list[int]) -> go.Figure:
     best = found.ceiling
-    traces = [
-        go.Scatter(
-            x=STOPS, y=best.recall, name="all classes", line={"color": CHART["kept"], "width": 3}
-        )
+    curves = [("all classes", best.recall)]
+    curves += [
+        (charts.text(found.dataset.boxes.names[k]), best.kept[k] / best.objects[k]) for k in classes
     ]
-    for at, code in enumerate(classes):
-        name, line = (
-            charts.text(found.dataset.boxes.names[code]),
-            {"dash": _DASHES[at % 5], "width": 2, "color": charts.SERIES[at % 5]},
-        )
-        traces.append(
-            go.Scatter(x=STOPS, y=best.kept[code] / best.objects[code], name=name, line=line)
-        )
+    traces = [
+        go.Scatter(x=STOPS, y=y, name=name, line=charts.line(at))
+        for at, (name, y) in enumerate(curves)
+    ]
     return charts.figure(
         "The most recall that NMS leaves a perfect detector", traces, "NMS IoU", "recall",
         yaxis={"tickformat": ".0%", "hoverformat": ".1%"}, hovermode="x unified", height=400,

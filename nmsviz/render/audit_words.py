@@ -1,5 +1,6 @@
 """An audit for people and programs: cards, terminal lines, JSON, CSV, a report, a repaired copy."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from nmsviz.core.dataset import Dataset, File
 from nmsviz.core.spreadsheet import to_csv
 from nmsviz.render import report
 from nmsviz.render.captions import counted
-from nmsviz.render.thumbnails import Card, card_html
+from nmsviz.render.thumbnails import Card, shelf
 from nmsviz.sources.converting import BY_EXTENSION, convert
 from nmsviz.sources.files import base_name
 from nmsviz.sources.patching import patched
@@ -122,15 +123,13 @@ def as_html(found: Audit, title: str) -> bytes:
 
     dataset, parts = found.dataset, [report.figures(headline(found))]
     for group in found.groups:
-        cards = "".join(
-            card_html(dataset, card(dataset, group, k)) for k in range(min(len(group), _IN_REPORT))
-        )
+        cards = shelf(dataset, partial(card, dataset, group), min(len(group), _IN_REPORT))
         more = f" The first {_IN_REPORT} are shown; the CSV has all." * (len(group) > _IN_REPORT)
         heading = f"{group.about.severity.title()}: {group.about.title} ({len(group):,})"
         parts += [
             report.tag("h2", heading),
             report.tag("p", group.about.meaning + more),
-            f'<div class="cases">{cards}</div>',
+            cards,
         ]
     plots = [
         audit_charts.ceiling(found, audit_charts.most_crowded(found)[:4]),

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from nmsviz.core.arrays import Floats
 from nmsviz.render.captions import class_name
+from nmsviz.render.palette import CHART
 
 SERIES = ("#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8b95a3")  # Okabe and Ito's, and a grey
 MOST_POINTS, MOST_CLASSES = 4000, 20
@@ -41,6 +42,14 @@ def figure(title: str, traces: list[Any], x: str = "", y: str = "", **layout: An
         "dragmode": False,
     }
     return go.Figure(traces, base).update_layout(layout)
+
+
+def line(at: int) -> dict[str, Any]:
+    """The first is bold; the others differ by dash as well as by colour."""
+    if not at:
+        return {"color": CHART["kept"], "width": 3}
+    dashes = ("dash", "dot", "dashdot", "longdash", "longdashdot")
+    return {"color": SERIES[(at - 1) % 5], "width": 2, "dash": dashes[(at - 1) % 5]}
 
 
 def doubling(values: Floats) -> dict[str, Any]:

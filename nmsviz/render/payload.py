@@ -9,6 +9,7 @@ from nmsviz.core.layout import Order
 from nmsviz.render import captions
 from nmsviz.render.packet import Arrays
 from nmsviz.render.palette import COLOURS
+from nmsviz.scene.judging import MATCH_IOU, judge
 from nmsviz.scene.scene import Scene
 from nmsviz.suppression import explain
 from nmsviz.suppression.settings import OVERLAPS
@@ -67,8 +68,19 @@ def explore_payload(
     arrays["groups"] = (ranking.groups[order] if len(ranking.groups) else order * 0).astype(
         np.int32
     )
+    capped = scene.sweep.capped_masks()
     if settings.cap is not None:
-        arrays["capped"] = scene.sweep.capped_masks().view(np.uint32)
+        arrays["capped"] = capped.view(np.uint32)
+    if len(order) and (wanted := int((~scene.truths.crowd).sum())):
+        correct, false, arrays["finders"], by_class = judge(
+            scene.candidates[order], capped, scene.truths
+        )
+        arrays["correct"], arrays["false"] = correct.view(np.uint32), false.view(np.uint32)
+        aside = "" if by_class else ", leaving classes aside because the two share none"
+        meta["judging"] = {
+            "truths": wanted,
+            "how": f"A box finds a truth from IoU {MATCH_IOU} on{aside}.",
+        }
     traces = {round(iou * 100): scene.trace_at(iou) for iou in thresholds}
     for stop, trace in traces.items():
         removers = trace.remover[order]

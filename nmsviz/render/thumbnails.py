@@ -1,8 +1,8 @@
 """Small pictures of a dataset's images, and the cards that show them."""
 
 from base64 import b64encode
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
@@ -30,6 +30,7 @@ class Card:
         tuple[Ints | Sequence[int], str]
     ] = ()  # boxes of the dataset, with their colour
     focus: Sequence[int] = ()  # the boxes to crop to; a click opens the first
+    beside: Sequence[tuple[Ints | Sequence[int], str]] = ()  # the marks of a second picture
 
 
 def _scene(dataset: Dataset, image: int) -> tuple[Scene, Image.Image | None]:
@@ -101,13 +102,23 @@ def _outline(pen: ImageDraw.ImageDraw, box: list[float], colour: str, width: int
 
 
 def card_html(dataset: Dataset, card: Card) -> str:
-    picture = ""
-    if card.image >= 0:
-        picture = (
-            '<img alt="" '
-            f'src="data:image/jpeg;base64,{b64encode(thumbnail(dataset, card)).decode()}">'
-        )
+    sides = [card, replace(card, marks=card.beside)][: (card.image >= 0) + bool(card.beside)]
+    sources = (b64encode(thumbnail(dataset, side)).decode() for side in sides)
+    picture = (
+        "<figure>"
+        + "".join(f'<img alt="" src="data:image/jpeg;base64,{data}">' for data in sources)
+        + "</figure>"
+    )
     title, words, where = (escape(text) for text in (card.title, card.words, card.where))
     return (
         f'<div class="case">{picture}<b>{title}</b><span>{words}</span><small>{where}</small></div>'
+    )
+
+
+def shelf(dataset: Dataset, card: Callable[[int], Card], count: int) -> str:
+    """The first cards, for a report."""
+    return (
+        '<div class="cases">'
+        + "".join(card_html(dataset, card(k)) for k in range(count))
+        + "</div>"
     )

@@ -47,7 +47,7 @@ def assemble(
         declared=~np.isnan(sizes[:, 0]),
         files=tuple(entry.file for entry in entries),
         splits=tuple(entry.split for entry in entries),
-        labels=tuple(entry.labelled_in[0] if entry.labelled_in else "" for entry in entries),
+        labels=tuple(entry.labelled_in for entry in entries),
         ids=tuple(entry.identifier for entry in entries),
     )
     dataset = Dataset(

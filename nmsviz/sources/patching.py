@@ -93,6 +93,7 @@ def _patches(revision: Revision) -> dict[str, _Patch] | None:
     """None if a new box has no label file to go to."""
     opened, revised, origin = revision.opened, revision.revised, revision.origin
     patches = defaultdict[str, _Patch](_Patch)
+    scored = {opened.sources[at].file for at in np.unique(opened.boxes.source[~opened.boxes.truth])}
     # A file that was read in another layout is written in its format's own.
     foreign = np.array(
         [s.layout != _NATIVE.get(s.format, s.layout) for s in revised.sources] + [False]
@@ -101,8 +102,10 @@ def _patches(revision: Revision) -> dict[str, _Patch] | None:
     for box in np.union1d(revision.changed, reread).tolist():
         if origin[box] >= 0:
             patches[opened.place(origin[box])[0]].rows[int(opened.boxes.row[origin[box]])] = box
-        elif file := opened.images.labels[revised.image[box]]:
-            patches[file].added.append(box)
+        elif files := opened.images.labels[revised.image[box]]:
+            patches[
+                min(files, key=lambda file: (file in scored) == revised.boxes.truth[box])
+            ].added.append(box)
         else:
             return None
     for box in revision.removed.tolist():

@@ -61,7 +61,7 @@ def rank(
         xyxy = np.sort(xyxy.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
     codes = groups = _NO_CLASSES
     if classes is not None:
-        codes, groups = _class_codes(classes, len(xyxy), settings)
+        codes, groups = class_codes(classes, len(xyxy), settings)
     return Ranking(best_first(values), xyxy, values, codes, groups, rules)
 
 
@@ -90,7 +90,7 @@ def _usable(xyxy: Floats, scores: Floats) -> bool:
     return fine
 
 
-def _class_codes(classes: ArrayLike, count: int, settings: Settings) -> tuple[Ints, Ints]:
+def class_codes(classes: ArrayLike, count: int, settings: Settings) -> tuple[Ints, Ints]:
     labels = np.asarray(classes)
     if labels.shape != (count,):
         raise InputError(f"classes has shape {labels.shape}; give one for each of {count} boxes.")

@@ -1,12 +1,12 @@
 """Pages of cards. Only the cards on show are made, so a page costs the same at any size."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import streamlit as st
 
 from nmsviz.core.dataset import Dataset
+from nmsviz.core.threads import spread
 from nmsviz.render.thumbnails import Card, card_html
 from nmsviz.ui.state import escaped, workspace
 from nmsviz.workspace.exchange import changing
@@ -27,8 +27,7 @@ def gallery(
     shelf = st.container(key=f"cards_{key}")
     page = st.pagination(pages, key=f"page_{key}_{pages}") - 1 if pages > 1 else 0
     cards = [card(k) for k in range(page * each, min((page + 1) * each, count))]
-    with ThreadPoolExecutor(4) as pool:
-        drawn = list(pool.map(partial(card_html, dataset), cards))
+    drawn = spread(partial(card_html, dataset), cards)
     for at, (chosen, html) in enumerate(zip(cards, drawn, strict=True)):
         with shelf.container(key=f"card_{key}_{at}"):
             st.html(html)

@@ -12,7 +12,7 @@ from nmsviz.ui import canvas, opening, warmup
 from nmsviz.ui.state import workspace
 
 _HERE = Path(__file__).parent
-_PAGES = {"Explore": "filter_none", "Anchors": "grid_4x4", "Audit": "fact_check"}
+_PAGES = {"Explore": "filter_none", "Anchors": "grid_4x4", "Tune": "tune", "Audit": "fact_check"}
 
 
 def main() -> None:

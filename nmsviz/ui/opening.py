@@ -3,6 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from nmsviz.demo.datasets import SIMULATED
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.sources.files import in_memory
 from nmsviz.ui import parts
@@ -43,7 +44,7 @@ def controls() -> None:
         current, collection = own.current, own.collections[own.current]
     st.selectbox(
         "Scene",
-        [key for key in titles if key not in BUNDLED] + list(BUNDLED),
+        sorted(titles, key=lambda key: (key in SIMULATED, key in BUNDLED)),
         format_func=titles.__getitem__,
         label_visibility="collapsed",
         filter_mode=None,

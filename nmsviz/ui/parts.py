@@ -78,13 +78,20 @@ def opener(studied: Study) -> Callable[[Card], None]:
     return opened
 
 
-def chart(figure: Any, key: str, modes: Sequence[Literal["points", "box"]] = ()) -> dict[str, Any]:
+def chart(
+    figure: Any,
+    key: str,
+    modes: Sequence[Literal["points", "box"]] = (),
+    selected: Callable[[], None] | None = None,
+) -> dict[str, Any]:
     """Show a Plotly chart; with `modes`, returns what the user has selected on it."""
     config = {"displayModeBar": False}
     if not modes:
         st.plotly_chart(figure, key=key, config=config)
         return {}
-    event = st.plotly_chart(figure, key=key, config=config, on_select="rerun", selection_mode=modes)
+    event = st.plotly_chart(
+        figure, key=key, config=config, on_select=selected or "rerun", selection_mode=modes
+    )
     return dict(event["selection"])
 
 

@@ -5,41 +5,66 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import streamlit as st
 
-from nmsviz.core.dataset import Dataset
+from nmsviz.core.dataset import Dataset, File
 from nmsviz.core.progress import in_terminal
+from nmsviz.sources.detector import Detector
 from nmsviz.sources.load import load
 from nmsviz.workspace.exchange import changing
-from nmsviz.workspace.uploads import open_dataset
+from nmsviz.workspace.uploads import open_dataset, with_detections
 from nmsviz.workspace.workspace import Workspace
+
+
+class Launched(NamedTuple):
+    """What the command line named. All users share it, and none can change it."""
+
+    detector: Detector | None = None
+    dataset: Dataset | None = None
+    key: str = ""  # changes when the boxes do
+    inputs: tuple[str | File, ...] = ()
+    message: str = ""
 
 
 def workspace() -> Workspace:
     if "workspace" not in st.session_state:
         fresh = Workspace()
-        if paths := tuple(sys.argv[1:]):
-            with changing(fresh):
-                dataset, fresh.launched = launched(paths)
-                open_dataset(fresh, dataset, fresh.launched, paths)
+        with changing(fresh):
+            given = launched(tuple(sys.argv[1:]))
+            fresh.detector, fresh.launched, fresh.error = given.detector, given.key, given.message
+            if given.dataset:
+                open_dataset(fresh, given.dataset, given.key, given.inputs)
         st.session_state.workspace = fresh
     found: Workspace = st.session_state.workspace
     return found
 
 
 @cache
-def launched(paths: tuple[str, ...]) -> tuple[Dataset, str]:
-    """The files named on the command line, and an id that changes when their boxes do."""
+def launched(arguments: tuple[str, ...]) -> Launched:
+    """`arguments` are paths, and perhaps --model=PATH."""
+    models = [
+        Path(word.removeprefix("--model=")) for word in arguments if word.startswith("--model=")
+    ]
+    inputs: tuple[str | File, ...] = tuple(
+        word for word in arguments if not word.startswith("--model=")
+    )
+    detector, message = Detector(models[0]) if models else None, ""
+    if not inputs:
+        return Launched(detector)
     with in_terminal() as progress:
-        dataset = load(*paths, progress=progress)
+        dataset = load(*inputs, progress=progress)
+        if detector and dataset.boxes.truth.all():
+            inputs, dataset, message = with_detections(detector, inputs, dataset, progress)
     if len(dataset.images) <= 1:
         dataset.require_sound()
-    digest = sha256(repr((paths, dataset.images.names, dataset.boxes.names)).encode())
+    digest = sha256(repr((arguments, dataset.images.names, dataset.boxes.names)).encode())
     for column in (dataset.image, *dataset.boxes.columns().values()):
-        digest.update(column.tobytes())
-    return dataset, digest.hexdigest()
+        digest.update(np.ascontiguousarray(column).data)
+    return Launched(detector, dataset, digest.hexdigest(), inputs, message)
 
 
 def mirror(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:

@@ -28,7 +28,15 @@ def _audit() -> None:
     audit(faulty(), pictures=False)
 
 
-_WORK = {"Explore": _suppression, "Anchors": _anchors, "Audit": _audit}
+def _tune() -> None:
+    from nmsviz.demo.streets import streets
+    from nmsviz.tuning.advice import advise
+    from nmsviz.tuning.tune import tune
+
+    advise(tune(streets(4)))
+
+
+_WORK = {"Tune": _tune, "Explore": _suppression, "Anchors": _anchors, "Audit": _audit}
 
 
 def job(name: str) -> Future[None]:

@@ -41,6 +41,7 @@ class State(msgspec.Struct):
     view: View
     preset: Preset
     settings: list[tuple[Key, StoredSettings]]
+    tuning: StoredSettings
 
 
 def worth_keeping(workspace: Workspace) -> dict[Key, Sheet]:
@@ -51,7 +52,14 @@ def store_state(workspace: Workspace) -> str:
     settings = [
         (key, StoredSettings(**s.scene.settings._asdict())) for key, s in workspace.sheets.items()
     ]
-    state = State(workspace.key, workspace.launched, workspace.view, workspace.preset, settings)
+    state = State(
+        workspace.key,
+        workspace.launched,
+        workspace.view,
+        workspace.preset,
+        settings,
+        StoredSettings(**workspace.tuning._asdict()),
+    )
     return msgspec.json.encode(state).decode()
 
 
@@ -84,7 +92,7 @@ def restore(workspace: Workspace, stored_state: str, stored_sheets: list[bytes])
         if workspace.knows(key):
             sheet = workspace.sheet(key)
             sheet.show(replace(sheet.scene, settings=settings.settings()))
-    workspace.preset = state.preset
+    workspace.preset, workspace.tuning = state.preset, state.tuning.settings()
     if workspace.knows(state.current) and workspace.launched in ("", state.launched):
         workspace.go_to(*state.current)
         workspace.view = state.view

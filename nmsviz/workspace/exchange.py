@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from nmsviz.core.errors import InputError
+from nmsviz.demo.datasets import SIMULATED
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.render.captions import counted
 from nmsviz.render.packet import pack
@@ -97,6 +98,8 @@ def reply(workspace: Workspace, payload: Payload) -> bytes:
         meta["notes"].append(
             f"{count} of this dataset could not be read. The Audit page lists them."
         )
+    if workspace.current in SIMULATED:
+        meta["sources"] = []  # their layout is known
     meta |= {
         "workspace": workspace.id, "acknowledged": workspace.acknowledged,
         "restored": workspace.restored, "state": backup.store_state(workspace),

@@ -16,7 +16,9 @@ from nmsviz.demo.scenes import BUNDLED
 from nmsviz.scene.opening import merged, open_scene, open_viewable, with_picture
 from nmsviz.scene.scene import Scene
 from nmsviz.sources.catalogue import stem
-from nmsviz.sources.files import base_name, common_folder, suffix
+from nmsviz.sources.detecting import detect
+from nmsviz.sources.detector import Detector
+from nmsviz.sources.files import base_name, common_folder, in_memory, suffix
 from nmsviz.sources.load import load
 from nmsviz.sources.pictures import SUFFIXES, Picture
 from nmsviz.sources.sizes import measured
@@ -35,10 +37,31 @@ def open_files(workspace: Workspace, files: Sequence[File], progress: Progress =
     dataset = load(*files, progress=progress)
     if len(dataset.images) <= 1 and workspace.page != "Audit":
         dataset.require_sound()  # one image's result would be wrong; a dataset still has its use
-    digest = sha256()
-    for file in sorted(files, key=lambda file: file.name):
-        digest.update(file.name.encode("utf-8", "replace") + sha256(file.read()).digest())
-    key = digest.hexdigest()
+    key, current = _digest(files), workspace.collections[workspace.current]
+    inputs: tuple[str | File, ...] = tuple(files)
+    if workspace.detector and any(dataset.images.files) and dataset.boxes.truth.all():
+        inputs, dataset, workspace.error = with_detections(
+            workspace.detector, inputs, dataset, progress
+        )
+        open_dataset(workspace, dataset, key, inputs)
+        return workspace.sheet(workspace.key).rebase(_with_usual_cut)
+    if (
+        current.dataset
+        and current.inputs
+        and workspace.page != "Audit"
+        and _completes(current.dataset, dataset)
+    ):
+        inputs, key = (
+            current.inputs + inputs,
+            sha256((workspace.current + key).encode()).hexdigest(),
+        )
+        both = load(*inputs, progress=progress)
+        if (
+            len(both.images) < len(current.dataset.images) + len(dataset.images)
+            or workspace.page == "Tune"
+        ):
+            return open_dataset(workspace, both, key, inputs)
+        key = _digest(files)
     if key not in workspace.collections and workspace.current not in (*BUNDLED, *SIMULATED):
         only_pictures, no_pictures = not dataset.sources, not any(dataset.images.files)
         if only_pictures and _add_pictures(workspace, dataset):
@@ -55,6 +78,38 @@ def open_files(workspace: Workspace, files: Sequence[File], progress: Progress =
         ):
             return
     open_dataset(workspace, dataset, key, tuple(files))
+
+
+def _digest(files: Sequence[File]) -> str:
+    digest = sha256()
+    for file in sorted(files, key=lambda file: file.name):
+        digest.update(file.name.encode("utf-8", "replace") + sha256(file.read()).digest())
+    return digest.hexdigest()
+
+
+def _completes(first: Dataset, second: Dataset) -> bool:
+    """Whether one holds many images' truths, and the other candidates."""
+    kinds = [set(np.unique(dataset.boxes.truth).tolist()) for dataset in (first, second)]
+    return len(first.images) > 1 and kinds in ([{True}, {False}], [{False}, {True}])
+
+
+def with_detections(
+    detector: Detector, inputs: tuple[str | File, ...], dataset: Dataset, progress: Progress
+) -> tuple[tuple[str | File, ...], Dataset, str]:
+    """The inputs and the dataset with the model's candidates added, and a message on any failures."""
+    content, _, failures = detect(detector, dataset, 0.001, progress)
+    beside = "/".join(
+        filter(None, (common_folder(dataset.files), f"{detector.name} candidates.json"))
+    )
+    inputs += (in_memory(beside, content),)
+    message = (
+        f"The model failed on {len(failures):,} of the pictures. {failures[0]}" if failures else ""
+    )
+    return inputs, load(*inputs), message
+
+
+def _with_usual_cut(scene: Scene) -> Scene:
+    return replace(scene, settings=scene.settings._replace(score=0.25))
 
 
 def reopen(workspace: Workspace, key: str, changes: dict[str, Any]) -> None:

@@ -18,7 +18,9 @@ from nmsviz.demo.scenes import BUNDLED, DEFAULT, bundled_scene
 from nmsviz.render.captions import counted
 from nmsviz.scene.opening import open_viewable
 from nmsviz.scene.scene import Scene
+from nmsviz.sources.detector import Detector
 from nmsviz.sources.files import base_name
+from nmsviz.suppression.settings import Settings
 from nmsviz.workspace.sheet import Sheet
 
 T = TypeVar("T")
@@ -32,6 +34,7 @@ class View(msgspec.Struct, frozen=True):
     name: Literal["result", "before", "compare", "steps"] = "result"
     compare: tuple[Stop, Stop] = (40, 60)
     truths: bool = False
+    judge: bool = False  # colour by correct, false and missed
     pair: tuple[int, int] | None = None  # box ids
     focus: int | None = None  # the id of a box to close in on
     whole: bool = False  # the Anchors page shows the dataset, not one image
@@ -55,6 +58,7 @@ class Collection:
     image: int = 0  # the one last shown
     inputs: tuple[str | File, ...] = ()  # what it was opened from, and with which options
     options: dict[str, Any] = field(default_factory=dict)
+    classes_agreed: bool = False  # the user has said how the candidates' classes are meant
     forgotten: bool = False  # it is what a reload has left
 
     @classmethod
@@ -82,6 +86,8 @@ class Workspace:
     launched: str = ""  # the collection named on the command line
     view: View = field(default_factory=View)
     preset: Preset = PRESETS["faster-rcnn"]
+    tuning: Settings = field(default_factory=lambda: Settings(score=0.25))  # the Tune page's
+    detector: Detector | None = None
     network: Predictions | None = None  # the user's own RPN output
     error: str = ""
     page: str = ""  # the one on show
@@ -118,6 +124,9 @@ class Workspace:
 
     def look(self, **changes: Any) -> None:
         self.view = msgspec.structs.replace(self.view, **changes)
+
+    def retune(self, **changes: Any) -> None:
+        self.tuning = self.tuning._replace(**changes)
 
     def unused(self, title: str) -> str:
         taken = {collection.title for collection in self.collections.values()}

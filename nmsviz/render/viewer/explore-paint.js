@@ -20,6 +20,13 @@ export function paintExplore(pane, at, page) {
 
   if (page.steps.now) {
     paintStep(pane, page, style);
+  } else if (page.judging && !(view.name === "before" && at === 0)) {
+    const kept = shown(KEPT), wrong = (i) => fates.judged(i, stop) === "false";
+    const missed = scene.truths.filter((i) => page.isMissed(i, stop));
+    for (const i of missed.length <= 12 && !spotlight?.pinned ? missed : []) label(pane, scene.box(i), ["missed"], "changed");
+    bold(pane, scene, kept.filter((i) => !wrong(i)), "kept", { ...style, labels: kept.length <= 8 && style.labels });
+    bold(pane, scene, missed, "changed", { ...style, dash: DOTTED, width: 2.5, labels: false });
+    bold(pane, scene, kept.filter(wrong), "error", { ...style, dash: DASHED });
   } else if (view.name === "compare") {
     const kept = shown(KEPT), onlyHere = (i) => fates.of(i, stops[1 - at]) !== KEPT;
     const changed = kept.filter(onlyHere);

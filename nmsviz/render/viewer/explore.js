@@ -1,10 +1,10 @@
 // The Explore page: views, sliders, counts and the table.
 
-import { checkbox, counted, h, rebuild, reveal, segments, stopText, whole, write } from "./dom.js";
+import { checkbox, counted, h, percent, rebuild, reveal, segments, stopText, whole, write } from "./dom.js";
 import { paintExplore } from "./explore-paint.js";
 import { FATE_COLOURS, Fates, KEPT, REMOVED, UNDER_CUT } from "./fates.js";
 import { CORNERS } from "./fields.js";
-import { SIMULATED, TRUTH } from "./scene.js";
+import { CROWD, SIMULATED, TRUTH } from "./scene.js";
 import { Slider } from "./slider.js";
 import { Steps } from "./steps.js";
 import { Table } from "./table.js";
@@ -37,6 +37,8 @@ export class Explore {
     this.count = h(".count", { role: "status" });
     this.legend = h(".key");
     this.truths = checkbox([h("i.swatch.truth"), "truths"], (truths) => app.look({ truths }));
+    this.marks = h("span");
+    this.judge = checkbox([this.marks], (judge) => app.look({ judge }));
     const lists = { candidates: "Candidates", kept: "Kept", truths: "Truths" };
     this.lists = segments("List", lists, (listing) => {
       this.listing = listing;
@@ -47,7 +49,7 @@ export class Explore {
 
     this.top = [this.views, this.toolbar.element];
     this.controls = [this.steps.element, this.iou.element, ...this.sides.map((side) => side.element), this.cut.element];
-    this.status = [this.count, h(".row.wrap", {}, this.legend, this.truths)];
+    this.status = [this.count, h(".row.wrap", {}, this.legend, this.truths), this.judge];
     this.side = [h(".row.spread", {}, this.lists, this.showCorners), this.table.element, this.steps.code, this.why.element];
   }
 
@@ -72,6 +74,7 @@ export class Explore {
     write(this.count, `Kept ${kept[0]} of ${whole(passing)}${comparing ? ` at ${a}, ${kept[1]} at ${b}` : ""}`);
     this.truths.show(view.truths);
     reveal(this.truths, scene.truths.length);
+    this.updateJudgement();
     this.steps.update();
     this.why.update();
     this.updateLegend(comparing);
@@ -80,9 +83,36 @@ export class Explore {
     return comparing ? [`A, at ${a}: ${kept[0]} kept`, `B, at ${b}: ${kept[1]} kept`] : [""];
   }
 
+  /** Whether kept boxes are coloured by what the truths make of them. */
+  get judging() {
+    const { view, data } = this.app;
+    return Boolean(view.judge && data.judging && view.name !== "steps");
+  }
+
+  isMissed(i, stop) {
+    const { scene } = this.app;
+    return !scene.is(i, CROWD) && this.fates.missed(i - scene.ranked, stop);
+  }
+
+  updateJudgement() {
+    const { data: { judging }, view } = this.app, { fates, stops } = this;
+    reveal(this.judge, judging && view.name !== "steps");
+    if (!judging) return;
+    const [correct, wrong] = [fates.tally("correct"), fates.tally("false")];
+    const each = (share) => stops.map((stop) => percent(share(stop) || 0)).join(" → ");
+    const precision = each((stop) => correct[stop] / (correct[stop] + wrong[stop]));
+    write(this.marks, `Mark errors: precision ${precision}, recall ${each((stop) => correct[stop] / judging.truths)}`);
+    this.judge.title = judging.how;
+    this.judge.show(view.judge);
+  }
+
   updateLegend(comparing) {
     const { data, scene, view } = this.app, { fates } = this, hidden = scene.ranked - fates.passing;
-    const marks = [
+    const count = (value) => (comparing ? "" : `${whole(value)} `), found = this.judging && fates.tally("correct")[this.stops[0]];
+    const marks = this.judging ? [
+      ["kept", `${count(found)}correct`], ["error", `${count(fates.tally("false")[this.stops[0]])}false`],
+      ["missed", `${count(data.judging.truths - found)}missed`],
+    ] : [
       ["kept", "kept"],
       comparing ? ["changed", "kept on one side only"] : view.name !== "before" && ["removed", "removed"],
       view.name === "steps" && ["plain", "in the queue"],
@@ -124,12 +154,15 @@ export class Explore {
 
   rowStatus(i) {
     const { scene, data } = this.app, { fates, stops } = this;
-    if (i >= scene.ranked) return { colour: scene.is(i, TRUTH) ? "truth" : "plain" };
+    if (i >= scene.ranked && !scene.is(i, TRUTH)) return { colour: "plain" };
+    if (i >= scene.ranked) return { colour: this.judging && this.isMissed(i, stops[0]) ? "changed" : "truth" };
     const [fate, other = fate] = stops.map((stop) => fates.of(i, stop));
     if (this.steps.waiting(i)) return { colour: "plain", words: "in the queue" };
     if ((fate === KEPT) !== (other === KEPT)) {
       return { colour: "changed", words: `kept only at ${stopText(stops[fate === KEPT ? 0 : 1])}` };
     }
+    const judged = this.judging && fate === KEPT && stops.length === 1 && fates.judged(i, stops[0]);
+    if (judged) return { colour: judged === "false" ? "error" : "kept", words: `kept, ${judged}` };
     const trace = fate === REMOVED && stops.length === 1 && fates.trace(stops[0]);
     const by = trace ? ` by #${trace.remover[i] + 1}, ${data.measure} ${trace.overlap[i].toFixed(2)}` : "";
     return { colour: FATE_COLOURS[fate], words: data.words.fates[fate] + by };
@@ -146,9 +179,9 @@ export class Explore {
   /** How readily a click on this pane picks box `i`; 0 if it is not shown there. */
   prominence(i, pane) {
     const { scene, view, stage } = this.app;
-    if (i >= scene.ranked) return scene.is(i, TRUTH) && !view.truths ? 0 : 2;
+    if (i >= scene.ranked) return scene.is(i, TRUTH) && !view.truths && !(this.judging && this.isMissed(i, this.stops[0])) ? 0 : 2;
     const at = stage.panes.indexOf(pane), fate = this.fates.of(i, this.stops[at] ?? this.stops[0]);
-    const onlyKept = view.name === "compare" || (view.name === "before" && at === 1);
+    const onlyKept = this.judging || view.name === "compare" || (view.name === "before" && at === 1);
     return fate === KEPT ? 2 : fate === UNDER_CUT || onlyKept ? 0 : 1;
   }
 

@@ -6,8 +6,7 @@ export const FATE_COLOURS = ["kept", "removed", "ignored", "ignored"];
 const bit = (masks, i, stop) => (masks[4 * i + (stop >> 5)] >>> (stop & 31)) & 1;
 
 export class Fates {
-  tally = new Int32Array(101);
-  tallied = 0;
+  tallies = {};
 
   constructor(data) {
     this.data = data;
@@ -27,14 +26,31 @@ export class Fates {
     return found;
   }
 
-  /** Boxes kept at each threshold. Only those that the score cut has just crossed are recounted. */
+  /** Boxes kept at each threshold. */
   get counts() {
-    const { tally, capped, passing } = this, sign = Math.sign(passing - this.tallied);
-    for (let i = Math.min(passing, this.tallied); i < Math.max(passing, this.tallied); i++) {
-      for (let stop = 0; stop <= 100; stop++) tally[stop] += sign * bit(capped, i, stop);
+    return this.tally("kept", this.capped);
+  }
+
+  /** How many of the boxes that pass have each bit. Only those that the cut has just crossed are recounted. */
+  tally(name, masks = this.data.arrays[name]) {
+    const state = (this.tallies[name] ??= { counts: new Int32Array(101), upTo: 0 });
+    const { passing } = this, sign = Math.sign(passing - state.upTo);
+    for (let i = Math.min(passing, state.upTo); i < Math.max(passing, state.upTo); i++) {
+      for (let stop = 0; stop <= 100; stop++) state.counts[stop] += sign * bit(masks, i, stop);
     }
-    this.tallied = passing;
-    return tally;
+    state.upTo = passing;
+    return state.counts;
+  }
+
+  /** "correct" or "false" for a kept box; nothing for one that lies on a crowd. */
+  judged(i, stop) {
+    return ["correct", "false"].find((name) => this.data.judging && bit(this.data.arrays[name], i, stop));
+  }
+
+  /** Whether the truth in this place among the truths goes unfound. */
+  missed(truth, stop) {
+    const finder = this.data.arrays.finders?.[101 * truth + stop];
+    return finder < 0 || finder >= this.passing;
   }
 
   /** Who removed whom at this stop; null until Python has traced it for the boxes that pass. */

@@ -8,7 +8,7 @@ export class Notices {
   constructor(app) {
     this.app = app;
     this.message = h("span");
-    this.error = h(".error", { role: "alert", hidden: true }, this.message,
+    this.error = h(".alert", { role: "alert", hidden: true }, this.message,
       iconButton("close", "Dismiss", () => app.edit({ op: "dismiss" })));
     this.sources = h(".sources");
     this.element = h(".notices", {}, this.error, this.sources);

@@ -96,6 +96,9 @@ def read_dataset(document: Document, file: str, out: Collector) -> Ids:
             out.remark("repeated-id", words, file, f"image {number}", at)
         if image.normalised:
             normalised.add(at)
+    scored = bool(annotations) and all(
+        getattr(a, "score", None) not in (None, msgspec.UNSET) for a in annotations
+    )
     for number, category in enumerate(document.categories or (), 1):
         if not isinstance(category, Category) or category.id is None:
             out.problems.append(InputError('has no "id". Add one.', file, f"category {number}"))
@@ -104,7 +107,8 @@ def read_dataset(document: Document, file: str, out: Collector) -> Ids:
         if ids.classes.setdefault(key(category.id), name) != name:
             words = f"category id {quoted(category.id)} is used again, by {quoted(name)}."
             out.remark("repeated-id", words, file, f"category {number}")
-        out.classes.setdefault(name, key(category.id))
+        if not scored:  # a model's classes are not the dataset's
+            out.classes.setdefault(name, key(category.id))
     rows = _rows(annotations, source, ids, out, closed=True)
     if normalised:
         second = out.begin(Source(file, "COCO", Layout(LAYOUT.order, True), "annotation"))

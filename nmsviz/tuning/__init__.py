@@ -1,0 +1,1 @@
+"""Which NMS settings are best on a dataset, and what they cost."""
