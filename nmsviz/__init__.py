@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from nmsviz.anchors.presets import Preset as Preset
     from nmsviz.auditing.audit import audit as audit
     from nmsviz.core.errors import InputError as InputError
+    from nmsviz.render.offline import show as show
     from nmsviz.sources.load import load as load
     from nmsviz.suppression.frameworks import defaults as defaults
     from nmsviz.suppression.greedy import nms as nms
@@ -31,6 +32,7 @@ _HOMES = {
     "defaults": "suppression.frameworks",
     "load": "sources.load",
     "nms": "suppression.greedy",
+    "show": "render.offline",
     "sweep": "suppression.sweep",
     "tune": "tuning.tune",
     "advise": "tuning.advice",

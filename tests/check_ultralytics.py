@@ -25,7 +25,8 @@ def exported(config, **options):
     for layer in model.model.modules():  # or the signal dies out, and every box scores the same
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1.0
-    model.model.train()(torch.rand(2, 3, 320, 320))
+    photo = np.asarray(Image.open(ASSETS / "scenes/city.jpg").resize((320, 320)), np.float32) / 255
+    model.model.train()(torch.tensor(photo).permute(2, 0, 1)[None])
     return Path(model.export(format="onnx", imgsz=320, simplify=False, **options))
 
 
@@ -37,11 +38,12 @@ def check(config, **options):
     for name in ("dog.jpg", "city.jpg"):
         photo = Image.open(ASSETS / "scenes" / name).convert("RGB")
         xyxy, scores, classes = detector(photo, 1e-9)
-        cut = float(np.sort(scores)[-201:-199].mean())
+        cut = float(np.unique(scores)[-101:-99].mean())
         theirs = YOLO(path, task="detect").predict(photo, conf=cut, iou=0.5, verbose=False)[0].boxes
         iou = 1 if detector.head == "end-to-end" else 0.5
         kept = nmsviz.nms(xyxy, scores, iou, classes=classes, score=cut, like="ultralytics")
         np.testing.assert_allclose(xyxy[kept].clip(0, photo.size * 2), theirs.xyxy, atol=0.01)
+        assert len(kept) > 10
         assert classes[kept].tolist() == theirs.cls.tolist()
         print(f"agreed: {config}, {detector.head}, {name}, {len(kept)} boxes")
 

@@ -15,6 +15,7 @@ from nmsviz.demo.simulate import scatter
 from nmsviz.render import still, tables
 from nmsviz.scene.opening import open_scene
 from nmsviz.scene.saved import to_coco
+from nmsviz.scene.view import View
 from nmsviz.suppression.settings import Settings
 from tests.samples import CLASSIC, picture
 
@@ -82,7 +83,7 @@ def test_formulas_stay_text_and_come_back(write):
 def test_stills_have_the_photos_resolution():
     scene = bundled_scene("truck")
     assert still.still(scene).shape == (576, 768, 3)
-    assert still.still(scene, "compare").shape == (576, 2 * 768, 3)
+    assert still.still(scene, View(name="compare")).shape == (576, 2 * 768, 3)
 
 
 def test_chinese_and_korean_are_drawn_as_themselves():

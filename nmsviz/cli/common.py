@@ -23,7 +23,7 @@ Size = Annotated[str | None, Option(help="WIDTHxHEIGHT of images that state none
 Agnostic = Annotated[bool, Option("--agnostic", help="Let all classes compete.")]
 Groups = Annotated[list[str] | None, Option(help="Classes that compete, as car,truck. Repeatable.")]
 Cap = Annotated[int | None, Option(help="Keep at most this many boxes an image.")]
-Overlap = Annotated[str, Option(help="iou, or ios: intersection over the smaller box.")]
+Overlap = Annotated[str, Option(help="iou, ios (over the smaller box) or diou.")]
 Like = Annotated[str | None, Option(help="Follow a framework's arithmetic, such as torchvision.")]
 
 

@@ -32,6 +32,8 @@ def nms(
     group: Groups = None,
     cap: Cap = None,
     overlap: Overlap = "iou",
+    method: Annotated[str, Option(help="greedy, soft-linear, soft-gaussian or fusion.")] = "greedy",
+    sigma: Annotated[float, Option(help="For soft-gaussian.")] = 0.5,
     like: Like = None,
     defaults: Annotated[
         bool, Option("--defaults", help="Also start from that framework's settings.")
@@ -39,7 +41,10 @@ def nms(
     format: Format = None,
     layout: Layout = None,
     normalised: Normalised = None,
-    out: Annotated[Path | None, Option(help="Write a new .png, .jpg, .csv or .json file.")] = None,
+    out: Annotated[
+        Path | None, Option(help="Write a new .png, .jpg, .gif, .html, .csv or .json file.")
+    ] = None,
+    sweep: Annotated[bool, Option("--sweep", help="A .gif shows thresholds, not steps.")] = False,
     json: Json = False,
 ) -> None:
     """Run non-maximum suppression on a file of boxes."""
@@ -58,6 +63,8 @@ def nms(
         "cap": cap,
         "like": like,
         "overlap": overlap,
+        "method": method,
+        "sigma": sigma,
     }
     given |= {
         "agnostic": agnostic,
@@ -72,7 +79,7 @@ def nms(
     )
     outcome = suppress(dataset, settings, image.name if image else None)
     if out:
-        write_new(out, shown.as_file(out, dataset, outcome, settings))
+        write_new(out, shown.as_file(out, dataset, outcome, settings, sweep))
     if json:
         typer.echo(shown.as_json(dataset, outcome))
     else:

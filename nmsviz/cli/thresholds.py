@@ -113,7 +113,9 @@ def tune(
         )
         labels = nmsviz.load(truth, progress=progress) if candidates else found
         progress("Running NMS at every threshold", 0, 1)
-        points = Operating(Tuning(line_up(labels, found, classes), settings), match_iou)
+        lined_up = line_up(labels, found, classes)
+        del labels, found  # millions of boxes, now held twice
+        points = Operating(Tuning(lined_up, settings), match_iou)
         shown = words.Tuned(points, settings, nmsviz.advise(points, goal, iou, score, precision))
         if report:
             write_new(report, words.as_html(shown, truth.resolve().name))

@@ -48,3 +48,11 @@ def overlap(a: Corners, b: Corners, extra: float, rounding: int, over_smaller: b
     area_b = side(b[0], b[2], extra, rounding) * side(b[1], b[3], extra, rounding)
     value = ratio(width, height, area_a, area_b, rounding, over_smaller)
     return value if (min(width, height) > 0) & (value > 0) else 0.0
+
+
+@kernel
+def distance_penalty(a: Corners, b: Corners) -> float:
+    """What DIoU takes off: the centres' distance over the enclosing box's diagonal, squared."""
+    apart = (a[0] + a[2] - b[0] - b[2]) ** 2 + (a[1] + a[3] - b[1] - b[3]) ** 2
+    diagonal = (max(a[2], b[2]) - min(a[0], b[0])) ** 2 + (max(a[3], b[3]) - min(a[1], b[1])) ** 2
+    return apart / (4 * diagonal) if diagonal else 0.0

@@ -1,5 +1,7 @@
 """The sentences that explain a result. The viewer fills in the braces."""
 
+from typing import Any
+
 import numpy as np
 
 from nmsviz.anchors.assign import Reason
@@ -7,7 +9,7 @@ from nmsviz.core.boxes import Boxes
 from nmsviz.core.errors import quoted
 from nmsviz.core.names import look_alikes
 from nmsviz.suppression.explain import Remedy
-from nmsviz.suppression.settings import OVERLAPS, Settings
+from nmsviz.suppression.settings import METHODS, OVERLAPS, Settings
 from nmsviz.suppression.trace import Fate
 
 FATES = {
@@ -17,8 +19,9 @@ FATES = {
     Fate.OVER_CAP: "over the cap",
 }
 
-EXPLORE = {
+_GREEDY: dict[str, Any] = {
     "fates": [FATES[fate] for fate in Fate],
+    "dial": ["NMS IoU", "removes more", "keeps more"],
     "hint": "Click any box to see why it was kept or removed.",
     "why": [
         "{box} is kept: no better rival that was kept overlaps it by {measure} {above} {iou}.",
@@ -58,6 +61,71 @@ EXPLORE = {
     ],
 }
 
+_SOFT: dict[str, Any] = {
+    "fates": ["kept", "decayed away", *_GREEDY["fates"][2:]],
+    "why": [
+        "{box} is kept, with a score of {final}{history}.",
+        "{box} decayed from {score} to under the cut of {cut}{history}.",
+        *_GREEDY["why"][2:],
+    ],
+    "removedSomehow": "{box} decays to under the cut at this setting.",
+    "steps": _GREEDY["steps"]
+    | {
+        "decays": (
+            "{rival} overlaps {box} by {overlap}, so its score decays from {before} to {after}."
+        ),
+        "drops": (
+            "{rival} overlaps {box} by {overlap}: its score decays from {before} to {after}, "
+            "under the cut."
+        ),
+        "removals": "The queue is sorted again by the new scores: {left} left.",
+        "none": "{box} decays nothing, leaving {left} in the queue.",
+    },
+    "code": [
+        *_GREEDY["code"][:4],
+        "    if {measure} > {iou}: score *= 1 − {measure}",
+        "  sort queue; drop scores under the cut",
+        _GREEDY["code"][-1],
+    ],
+}
+_GAUSSIAN = _SOFT | {
+    "dial": ["Sigma", "decays more", "decays less"],
+    "code": [*_SOFT["code"][:4], "    score *= exp(−{measure}² / {iou})", *_SOFT["code"][5:]],
+}
+_FUSION: dict[str, Any] = {
+    "dial": ["NMS IoU", "fuses more", "keeps more"],
+    "fates": ["kept", "fused", *_GREEDY["fates"][2:]],
+    "why": [
+        "{box} is kept{members}. Its score is {final}.",
+        "{box} is fused into {by}: its {measure} with that fused box was {overlap} > {iou}.",
+        *_GREEDY["why"][2:],
+    ],
+    "removedSomehow": "{box} is fused into another box at this threshold.",
+    "steps": _GREEDY["steps"]
+    | {
+        "begins": "{box} overlaps no fused box by more than {iou}, so it begins a new one.",
+        "joins": (
+            "{box} overlaps the fused box of {rival} by {overlap} > {iou}: it joins, "
+            "and pulls that box its way."
+        ),
+    },
+    "code": [
+        _GREEDY["code"][0],
+        "for box in queue:",
+        "  near = the fused box it overlaps most",
+        "  if {measure}(box, near) > {iou}:",
+        "    near = members’ mean, by score",
+        "  else: begin a new fused box",
+        "return the fused boxes",
+    ],
+}
+
+
+def words_for(settings: Settings) -> dict[str, Any]:
+    changes = {"soft-linear": _SOFT, "soft-gaussian": _GAUSSIAN, "fusion": _FUSION}
+    return _GREEDY | changes.get(settings.method, {})
+
+
 # In full, and short enough for a table.
 REASONS = {
     Reason.THRESHOLD: ("IoU ≥ {positive} with a truth", "IoU ≥ {positive}"),
@@ -81,13 +149,13 @@ def class_name(name: object) -> str:
 
 def unusual(settings: Settings) -> list[str]:
     """The settings that differ from plain per-class NMS."""
-    words = []
+    words = [METHODS[settings.method]] * (settings.method != "greedy")
     if settings.agnostic:
         words.append("all classes compete")
     else:
         words += [" + ".join(map(class_name, group)) + " compete" for group in settings.groups]
-    if settings.overlap == "ios":
-        words.append("intersection over smaller")
+    if settings.overlap != "iou":
+        words.append({"ios": "intersection over smaller", "diou": "DIoU"}[settings.overlap])
     if settings.cap is not None:
         words.append(f"cap {settings.cap:,}" + " per class" * settings.cap_per_class)
     return words + [f"like {settings.like}"] * bool(settings.like)

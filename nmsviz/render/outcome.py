@@ -35,7 +35,7 @@ def _image_names(dataset: Dataset, outcome: Outcome) -> list[str]:
 
 
 def as_json(dataset: Dataset, outcome: Outcome) -> bytes:
-    kept = dataset.boxes[outcome.kept]
+    kept = outcome.boxes[outcome.kept]
     result: dict[str, Any] = {
         "kept": outcome.kept.tolist(),
         "scores": kept.scores.tolist(),
@@ -53,7 +53,7 @@ def for_terminal(dataset: Dataset, outcome: Outcome, settings: Settings) -> Grou
     table = Table(
         "box", "class", "score", "x1", "y1", "x2", "y2", *["image"] * bool(images), box=None
     )
-    boxes = dataset.boxes[shown]
+    boxes = outcome.boxes[shown]
     for at, (label, numbers) in enumerate(
         zip(boxes.labels, np.column_stack([boxes.scores, boxes.xyxy]), strict=True)
     ):
@@ -64,8 +64,8 @@ def for_terminal(dataset: Dataset, outcome: Outcome, settings: Settings) -> Grou
             *images[at : at + 1],
         ]
         table.add_row(*(Text("".join(filter(str.isprintable, cell))) for cell in cells))
-    how = [f"NMS IoU {settings.iou:g}", *[f"score cut {settings.score:g}"] * bool(settings.score)]
-    how += captions.unusual(settings)
+    how = [settings.title, *[f"score cut {settings.score:g}"] * bool(settings.score)]
+    how += captions.unusual(settings._replace(method="greedy"))
     title = f"Kept {len(outcome.kept):,} of {outcome.entered:,} ({', '.join(how)})"
     more = len(outcome.kept) - len(shown)
     after = [f"… and {more:,} more; --json or --out gives them all."] * bool(more)
@@ -74,18 +74,28 @@ def for_terminal(dataset: Dataset, outcome: Outcome, settings: Settings) -> Grou
     )
 
 
-def as_file(path: Path, dataset: Dataset, outcome: Outcome, settings: Settings) -> bytes:
+def as_file(
+    path: Path, dataset: Dataset, outcome: Outcome, settings: Settings, sweep: bool = False
+) -> bytes:
     """The extension picks the kind."""
     kind = path.suffix.lower()
     if kind == ".json":
         return as_json(dataset, outcome)
     if kind == ".csv":
-        return tables.kept_csv(dataset.boxes, outcome.kept, _image_names(dataset, outcome))
-    if kind not in (".png", ".jpg", ".jpeg"):
-        raise InputError("the name must end in .png, .jpg, .csv or .json.", str(path))
+        return tables.kept_csv(outcome.boxes, outcome.kept, _image_names(dataset, outcome))
+    if kind not in (".png", ".jpg", ".jpeg", ".gif", ".html"):
+        raise InputError("the name must end in .png, .jpg, .gif, .html, .csv or .json.", str(path))
     if len(outcome.images) != 1:
         raise InputError("a picture shows one image. Choose it with --image.", str(path))
-    from nmsviz.render import still  # OpenCV is slow to import, and only this needs it
+    from nmsviz.render import (  # OpenCV is slow to import, and only this needs it
+        gif,
+        offline,
+        still,
+    )
 
     scene = replace(open_scene(dataset, outcome.images[0]), settings=settings)
+    if kind == ".html":
+        return offline.offline_page(scene)
+    if kind == ".gif":
+        return gif.sweep_gif(scene) if sweep else gif.steps_gif(scene)
     return still.encode(still.still(scene), kind)

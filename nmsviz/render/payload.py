@@ -1,6 +1,6 @@
 """What the viewer needs to draw a scene, and NMS on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,10 @@ from nmsviz.core.layout import Order
 from nmsviz.render import captions
 from nmsviz.render.packet import Arrays
 from nmsviz.render.palette import COLOURS
-from nmsviz.scene.judging import MATCH_IOU, judge
+from nmsviz.render.run_payload import run_payload
 from nmsviz.scene.scene import Scene
+from nmsviz.scene.view import View
 from nmsviz.suppression import explain
-from nmsviz.suppression.settings import OVERLAPS
 
 Payload = tuple[dict[str, Any], Arrays]
 
@@ -55,50 +55,33 @@ def scene_payload(scene: Scene) -> Payload:
     }
 
 
-def explore_payload(
-    scene: Scene, thresholds: Sequence[float], pair: tuple[int, int] | None = None
-) -> Payload:
-    """The scene, every candidate's fate at every stop, and the trace at each of `thresholds`."""
+def explore_payload(scene: Scene, view: View, exported: Iterable[int] = ()) -> Payload:
+    """The scene, and a run for each side. `exported` are further stops to explain, offline."""
     meta, arrays = scene_payload(scene)
-    ranking, settings, order = scene.ranking, scene.settings, scene.ranking.order
-    rules, cuts = ranking.rules, explain.score_stops(ranking.scores)
-    cut_stop = int(np.abs(cuts - settings.score).argmin())
-    cuts[cut_stop] = settings.score
-    arrays["masks"] = scene.sweep.masks.view(np.uint32)
-    arrays["groups"] = (ranking.groups[order] if len(ranking.groups) else order * 0).astype(
-        np.int32
-    )
-    capped = scene.sweep.capped_masks()
-    if settings.cap is not None:
-        arrays["capped"] = capped.view(np.uint32)
-    if len(order) and (wanted := int((~scene.truths.crowd).sum())):
-        correct, false, arrays["finders"], by_class = judge(
-            scene.candidates[order], capped, scene.truths
+    settings, cuts, runs = scene.settings, explain.score_stops(scene.ranking.scores), []
+    cut = int(np.abs(cuts - settings.score).argmin())
+    cuts[cut], sides = settings.score, view.sides(settings)
+    # Sides that differ only in their threshold are one run.
+    if exported:
+        sides = [settings, *sides[1:]] if view.other else [settings]
+    groups = [[side] for side in sides] if view.other else [sides]
+    for at, (first, *others) in enumerate(groups):
+        stops = dict.fromkeys([first.stop, *(side.stop for side in others), *exported])
+        run, own = run_payload(
+            scene.under(first),
+            scene.ranking.order,
+            cuts,
+            stops,
+            view.name == "steps" or bool(exported),
         )
-        arrays["correct"], arrays["false"] = correct.view(np.uint32), false.view(np.uint32)
-        aside = "" if by_class else ", leaving classes aside because the two share none"
-        meta["judging"] = {
-            "truths": wanted,
-            "how": f"A box finds a truth from IoU {MATCH_IOU} on{aside}.",
-        }
-    traces = {round(iou * 100): scene.trace_at(iou) for iou in thresholds}
-    for stop, trace in traces.items():
-        removers = trace.remover[order]
-        arrays[f"remover{stop}"] = np.where(removers < 0, -1, trace.ranks[removers] - 1).astype(
-            np.int32
-        )
-        arrays[f"overlap{stop}"] = trace.overlap[order]
-    meta["notes"] += explain.notes(next(iter(traces.values())))
-    if (scene.candidates.source >= 0).all() and (note := explain.already_suppressed(scene.sweep)):
-        meta["notes"].append(note)
+        runs.append(run)
+        arrays |= {f"{at} {name}": array for name, array in own.items()}
+    meta["notes"] += explain.notes(scene.trace)
+    raw = settings.method != "greedy" or not (scene.candidates.source >= 0).all()
+    meta["notes"] += [] if raw else filter(None, [explain.already_suppressed(scene.sweep)])
     meta |= {
-        "page": "explore", "words": captions.EXPLORE,
-        "iou": round(settings.iou * 100), "cut": cut_stop, "cap": settings.cap,
-        "cuts": cuts.tolist(), "passing": [ranking.passing(cut) for cut in cuts.tolist()],
-        "measure": OVERLAPS[settings.overlap], "extra": rules.extra,
-        "above": "≥" if rules.removes_equal else ">", "within": "<" if rules.removes_equal else "≤",
-        "unusual": captions.unusual(settings), "byClass": bool(ranking.groups.any()),
-        "pair": _pair(scene, pair) if pair else None,
+        "page": "explore", "runs": runs, "stop": settings.stop, "dial": settings.dial,
+        "cut": cut, "cuts": cuts.tolist(), "pair": _pair(scene, view.pair) if view.pair else None,
     }  # fmt: skip
     return meta, arrays
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -12,6 +13,7 @@ from nmsviz.core.paths import ASSETS
 from nmsviz.render import captions
 from nmsviz.render.palette import rgb
 from nmsviz.scene.scene import Scene
+from nmsviz.scene.view import View
 from nmsviz.suppression.trace import Fate, Trace
 
 _MOST_LABELS = 300
@@ -88,45 +90,50 @@ def _printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text[:200])
 
 
-def backdrop(scene: Scene) -> tuple[Bytes, float]:
+def backdrop(scene: Scene, longest_side: int | None = None) -> tuple[Bytes, float]:
     """The photo, or a plain canvas; and its pixels for each of the scene's."""
     if scene.picture:
-        return np.asarray(scene.picture.decoded()), 1.0
-    scale = 1200 / max(scene.width, scene.height)
+        photo = np.asarray(scene.picture.decoded(longest_side))
+        return photo, photo.shape[1] / scene.width
+    scale = (longest_side or 1200) / max(scene.width, scene.height)
     shape = (max(round(scene.height * scale), 60), max(round(scene.width * scale), 60), 3)
     return np.full(shape, rgb("canvas"), np.uint8), scale
 
 
-def still(scene: Scene, view: str = "result", compare: Sequence[float] = (0.4, 0.6)) -> Bytes:
-    """RGB pixels of the result, of "before" and after, or of two thresholds to "compare"."""
-    photo, scale = backdrop(scene)
-    trace, xyxy = scene.trace, scene.candidates.xyxy
-    if view == "compare":
-        first, second = (scene.trace_at(iou) for iou in compare)
-        panes = [
-            _kept(Sheet(photo, scale), scene, own, np.setdiff1d(own.kept, other.kept))
-            for own, other in ((first, second), (second, first))
-        ]
-    elif view == "before":
-        before, entering = Sheet(photo, scale), xyxy[trace.fate != Fate.UNDER_CUT]
+def still(scene: Scene, view: View | None = None) -> Bytes:
+    """RGB pixels of the result, of before and after, or of two sides to compare."""
+    (photo, scale), view, trace = backdrop(scene), view or View(), scene.trace
+    if view.name == "compare":
+        first, second = (scene.under(side).trace for side in view.sides(scene.settings))
+        pairs = ((first, second), (second, first))
+        return np.hstack(
+            [_kept(Sheet(photo, scale), scene, a, np.setdiff1d(a.kept, b.kept)) for a, b in pairs]
+        )
+    if view.name == "before":
+        before, entering = Sheet(photo, scale), scene.candidates.xyxy[trace.fate != Fate.UNDER_CUT]
         before.outline(entering, "plain", bold=len(entering) < 20)
         title = f"Before NMS: {captions.counted(len(entering), 'box', 'boxes')}"
-        panes = [before.titled(title, []), _kept(Sheet(photo, scale), scene, trace)]
-    else:
-        sheet, legend = Sheet(photo, scale), []
-        for fate, colour in ((Fate.REMOVED, "removed"), (Fate.OVER_CAP, "ignored")):
-            if (trace.fate == fate).any():
-                sheet.outline(xyxy[trace.fate == fate], colour)
-                legend.append((colour, captions.FATES[fate]))
-        panes = [_kept(sheet, scene, trace, legend=legend)]
-    return np.hstack(panes)
+        return np.hstack([before.titled(title, []), _kept(Sheet(photo, scale), scene, trace)])
+    return result(Sheet(photo, scale), scene, trace)
+
+
+def result(sheet: Sheet, scene: Scene, trace: Trace) -> Bytes:
+    legend, fates = [], captions.words_for(trace.settings)["fates"]
+    for fate, colour in ((Fate.REMOVED, "removed"), (Fate.OVER_CAP, "ignored")):
+        if (trace.fate == fate).any():
+            sheet.outline(scene.candidates.xyxy[trace.fate == fate], colour)
+            legend.append((colour, fates[fate]))
+    return _kept(sheet, scene, trace, legend=legend)
 
 
 def _kept(
     sheet: Sheet, scene: Scene, trace: Trace,
     only_here: Ints | None = None, legend: Sequence[tuple[str, str]] = (),
 ) -> Bytes:  # fmt: skip
-    boxes, legend = scene.candidates, [("kept", "kept"), *legend]
+    boxes, legend = (
+        replace(scene.candidates, xyxy=trace.boxes, scores=trace.scores),
+        [("kept", "kept"), *legend],
+    )
     layers = [(trace.kept, "kept")]
     if only_here is not None and len(only_here):
         layers = [(only_here, "changed"), (trace.kept[~np.isin(trace.kept, only_here)], "kept")]
@@ -142,8 +149,10 @@ def _kept(
         ]
         sheet.label(first.xyxy, texts, colour)
     entering = int((trace.fate != Fate.UNDER_CUT).sum())
-    title = f"NMS IoU {trace.settings.iou:.2f}: kept {len(trace.kept):,} of {entering:,}"
-    extras = captions.unusual(trace.settings) + ["simulated boxes"] * bool(boxes.simulated.any())
+    title = f"{trace.settings.title}: kept {len(trace.kept):,} of {entering:,}"
+    extras = captions.unusual(trace.settings._replace(method="greedy")) + [
+        "simulated boxes"
+    ] * bool(boxes.simulated.any())
     return sheet.titled(" · ".join([title, *extras]), legend)
 
 

@@ -38,7 +38,18 @@ def trace_csv(boxes: Boxes, trace: Trace) -> bytes:
     for rank, index in enumerate(trace.ranking.order.tolist(), 1):
         by = int(trace.remover[index])
         cause = [by, int(trace.ranks[by]), float(trace.overlap[index])] if by >= 0 else [""] * 3
-        fate, number = FATES[Fate(trace.fate[index])], rounds.get(index if by < 0 else by, "")
-        rows.append([rank, index, *cells[index], int(boxes.simulated[index]), fate, number, *cause])
-    causes = ("removed_by_index", "removed_by_rank", "overlap")
+        fate, number = (
+            FATES[Fate(trace.fate[index])],
+            rounds.get(index if index in rounds else by, ""),
+        )
+        final = [float(trace.scores[index])] * (trace.settings.method != "greedy")
+        rows.append(
+            [rank, index, *cells[index], int(boxes.simulated[index]), fate, number, *cause, *final]
+        )
+    causes = (
+        "removed_by_index",
+        "removed_by_rank",
+        "overlap",
+        *["final_score"] * (trace.settings.method != "greedy"),
+    )
     return to_csv(("rank", "index", *_BOX, "simulated", "fate", "round", *causes), rows)

@@ -1,10 +1,11 @@
 """NMS over a file of candidates, image by image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nmsviz.core.arrays import Ints
+from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
 from nmsviz.sources.catalogue import stem
@@ -19,6 +20,7 @@ from nmsviz.suppression.trace import Fate, Trace
 @dataclass(frozen=True, eq=False)
 class Outcome:
     kept: Ints  # positions among all the dataset's boxes, best first
+    boxes: Boxes  # all the dataset's, with the scores and corners that the method leaves them
     entered: int  # candidates that passed the score cut
     images: list[int]
     notes: list[str]
@@ -41,21 +43,24 @@ def suppress(dataset: Dataset, settings: Settings, picture: str | None = None) -
         )
     images = _images(dataset, picture, file)
     kept, entered, notes = [np.empty(0, np.int64)], 0, list[str]()
+    final = replace(boxes, xyxy=boxes.xyxy.copy(), scores=boxes.scores.copy())
     for image in images:
         these = dataset.on_image(image)
         these = these[~boxes.truth[these]]
         found = boxes[these]
         trace = Trace.of(rank(found.xyxy, found.scores, found.labels, settings), settings)
         kept.append(these[trace.kept])
+        if settings.method != "greedy":
+            final.xyxy[these], final.scores[these] = trace.boxes, trace.scores
         entered += int((trace.fate != Fate.UNDER_CUT).sum())
-        if len(images) == 1:
+        if len(images) == 1 and settings.method == "greedy":
             notes += explain.notes(trace)
             notes += filter(None, [explain.already_suppressed(Sweep.of(trace.ranking, settings))])
     everything = np.concatenate(kept)
     if len(images) > 1:
         everything.sort()
-        everything = everything[best_first(boxes.scores[everything])]
-    return Outcome(everything, entered, images, notes)
+        everything = everything[best_first(final.scores[everything])]
+    return Outcome(everything, final, entered, images, notes)
 
 
 def _images(dataset: Dataset, picture: str | None, file: str) -> list[int]:

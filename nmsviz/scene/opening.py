@@ -13,6 +13,7 @@ from nmsviz.scene import saved
 from nmsviz.scene.scene import Scene
 from nmsviz.sources.files import base_name
 from nmsviz.sources.pictures import Picture
+from nmsviz.suppression.settings import Settings
 
 # The canvas for normalised boxes of an unknown image. IoU does not depend on it.
 _SQUARE = np.array([1000.0, 1000.0])
@@ -50,6 +51,14 @@ def open_scene(dataset: Dataset, image: int, pictured: bool = True) -> Scene:
         scene = saved.restored(scene, dataset.saved, dataset.sources[0].file)
     file = dataset.images.files[image]
     return with_picture(scene, Picture.of(file)) if file and pictured else scene
+
+
+def around(boxes: Boxes, settings: Settings) -> Scene:
+    """A scene that is only a canvas around these boxes."""
+    width, height = _canvas(boxes).tolist()
+    return Scene(
+        "boxes", width, height, boxes, np.arange(len(boxes)), sized=False, settings=settings
+    )
 
 
 def is_turned(declared: tuple[float, ...], picture: Picture) -> bool:

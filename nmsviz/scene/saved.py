@@ -17,7 +17,7 @@ VERSION = 1
 _LOSSLESS_PIXELS = 4_000_000
 
 
-class StoredSettings(msgspec.Struct):
+class StoredSettings(msgspec.Struct, frozen=True):
     """`Settings` as files hold them: by name, with classes as text."""
 
     iou: float = 0.5
@@ -28,6 +28,12 @@ class StoredSettings(msgspec.Struct):
     agnostic: bool = False
     groups: tuple[tuple[str, ...], ...] = ()
     overlap: str = "iou"
+    method: str = "greedy"
+    sigma: float = 0.5
+
+    @classmethod
+    def of(cls, settings: Settings) -> "StoredSettings":
+        return cls(**settings._asdict())
 
     def settings(self) -> Settings:
         settings = Settings(**msgspec.structs.asdict(self))
@@ -63,7 +69,7 @@ def to_coco(scene: Scene) -> bytes:
         annotations[at]["score"] = float(boxes.scores[at])
     extra = _Extra(
         VERSION,
-        StoredSettings(**scene.settings._asdict()),
+        StoredSettings.of(scene.settings),
         scene.sized,
         scene.credit,
         (np.flatnonzero(boxes.simulated) + 1).tolist(),

@@ -64,14 +64,14 @@ class Scene:
     def trace(self) -> Trace:
         return Trace.of(self.ranking, self.settings)
 
-    def trace_at(self, iou: float) -> Trace:
-        return Trace.of(self.ranking, self.settings._replace(iou=iou))
+    def under(self, settings: Settings) -> "Scene":
+        return self if settings == self.settings else replace(self, settings=settings)
 
     def pair(self, first_id: int, second_id: int) -> explain.Pair | None:
         """Why two boxes both stayed; None unless they did."""
         kept = self.trace.kept
         both = kept[np.isin(self.ids[~self.boxes.truth][kept], (first_id, second_id))].tolist()
-        if len(both) != 2:
+        if len(both) != 2 or self.settings.method != "greedy":
             return None
         found = self.candidates
         return explain.explain_pair(found.xyxy, found.scores, found.labels, self.settings, *both)

@@ -22,6 +22,7 @@ def assemble(
 ) -> Dataset:
     filled = [part for part in out.parts if len(part)]
     boxes = filled[0] if len(filled) == 1 else Boxes.joined(filled)
+    del filled, out.parts[:]
     image, entries = np.concatenate(out.images), out.catalogue.entries
     if (copies := _copies(out, boxes, image, named)).any():
         boxes, image = boxes[~copies], image[~copies]

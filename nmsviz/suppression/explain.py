@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nmsviz.core.arrays import STOPS, Floats
-from nmsviz.core.overlap import overlap
+from nmsviz.core.overlap import distance_penalty, overlap
 from nmsviz.suppression.greedy import nms
 from nmsviz.suppression.ranking import Ranking, rank
 from nmsviz.suppression.settings import Settings
@@ -49,6 +49,8 @@ def explain_pair(
     """Why the kept boxes `a` and `b` both stayed, and the smallest changes that leave one."""
     ranking = rank(boxes, scores, classes, settings)
     amount = _overlap(ranking, a, b, settings.overlap == "ios")
+    if settings.overlap == "diou":
+        amount -= distance_penalty(tuple(ranking.xyxy[a]), tuple(ranking.xyxy[b]))
     contained = _overlap(ranking, a, b, True)
     rivals = not len(ranking.groups) or ranking.groups[a] == ranking.groups[b]
     if contained == 0:
@@ -110,7 +112,7 @@ def _nearest_threshold(
 def notes(trace: Trace) -> Iterator[str]:
     """What a reader of this result should know: ties, and where the framework has a bug."""
     ranking, rules = trace.ranking, trace.ranking.rules
-    removed = np.flatnonzero(trace.remover >= 0)
+    removed = np.flatnonzero((trace.remover >= 0) & (trace.settings.method == "greedy"))
     if ties := int((ranking.scores[removed] == ranking.scores[trace.remover[removed]]).sum()):
         yield (
             f"A tie in score decided {ties:,} {'removal' if ties == 1 else 'removals'}: "

@@ -107,3 +107,15 @@ def class_codes(classes: ArrayLike, count: int, settings: Settings) -> tuple[Int
         members = leader[[seen[name] for name in group if name in seen]]
         leader[np.isin(leader, members)] = members.min(initial=len(seen))
     return codes, leader[codes]
+
+
+def within_cap(survivors: Ints, ranking: Ranking, settings: Settings) -> Ints:
+    """The survivors (input indices, best first) that the cap lets through."""
+    if settings.cap is None:
+        return survivors
+    if not (settings.cap_per_class and len(ranking.classes)):
+        return survivors[: settings.cap]
+    classes = ranking.classes[survivors]
+    by_class = classes.argsort(kind="stable")
+    place = np.arange(len(classes)) - np.searchsorted(classes[by_class], classes[by_class])
+    return survivors[np.sort(by_class[place < settings.cap])]

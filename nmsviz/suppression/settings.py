@@ -7,7 +7,13 @@ from typing import NamedTuple, TypedDict
 from nmsviz.core.errors import InputError, quoted
 from nmsviz.suppression.frameworks import Framework, framework
 
-OVERLAPS = {"iou": "IoU", "ios": "IoS"}
+OVERLAPS = {"iou": "IoU", "ios": "IoS", "diou": "DIoU"}
+METHODS = {
+    "greedy": "Greedy NMS",
+    "soft-linear": "Soft-NMS, linear",
+    "soft-gaussian": "Soft-NMS, Gaussian",
+    "fusion": "Weighted boxes fusion",
+}
 
 
 class Options(TypedDict, total=False):
@@ -20,6 +26,8 @@ class Options(TypedDict, total=False):
     agnostic: bool
     groups: Sequence[Sequence[Hashable]]
     overlap: str
+    method: str
+    sigma: float
 
 
 # A tuple, because building a frozen dataclass takes as long as suppressing 100 boxes.
@@ -31,7 +39,43 @@ class Settings(NamedTuple):
     cap_per_class: bool = False
     agnostic: bool = False  # every class competes with every other
     groups: Sequence[Sequence[Hashable]] = ()  # sets of classes that compete with each other
-    overlap: str = "iou"  # or "ios": intersection over the smaller box
+    overlap: str = "iou"  # "ios": over the smaller box; "diou": less a penalty for distance
+    method: str = "greedy"  # one of `METHODS`
+    sigma: float = 0.5  # for "soft-gaussian", which takes no threshold
+
+    @property
+    def soft(self) -> bool:
+        return self.method.startswith("soft")
+
+    @property
+    def dial(self) -> str:
+        """The setting that the main slider moves."""
+        return "sigma" if self.method == "soft-gaussian" else "iou"
+
+    @property
+    def stop(self) -> int:
+        return min(round(float(getattr(self, self.dial)) * 100), 100)
+
+    def at(self, stop: int) -> "Settings":
+        """With the main slider there; the value in use stands for its own stop."""
+        if stop == self.stop:
+            return self
+        return (
+            self._replace(sigma=max(stop, 1) / 100)
+            if self.dial == "sigma"
+            else self._replace(iou=stop / 100)
+        )
+
+    @property
+    def title(self) -> str:
+        dial = f"σ {self.sigma:g}" if self.dial == "sigma" else f"NMS IoU {self.iou:g}"
+        return dial if self.method == "greedy" else f"{METHODS[self.method]}, {dial}"
+
+    def require_greedy(self, who: str) -> None:
+        if self.method != "greedy":
+            raise InputError(
+                f"{who} is of greedy NMS. Run {self.method} at one setting, with trace()."
+            )
 
     def checked(self) -> Framework:
         """Refuse impossible values; return the arithmetic to use."""
@@ -42,7 +86,13 @@ class Settings(NamedTuple):
         if self.cap is not None and not (isinstance(self.cap, Integral) and self.cap >= 0):
             raise InputError(f"The cap is {self.cap}; give a whole number of boxes, or none.")
         if self.overlap not in OVERLAPS:
-            raise InputError(f"Unknown overlap {quoted(self.overlap)}. Choose iou or ios.")
+            raise InputError(f"Unknown overlap {quoted(self.overlap)}. Choose iou, ios or diou.")
+        if self.method not in METHODS:
+            raise InputError(
+                f"Unknown method {quoted(self.method)}. Choose from {', '.join(METHODS)}."
+            )
+        if not 0 < self.sigma < 1e9:
+            raise InputError(f"Sigma is {self.sigma}; give a number above 0.")
         if self.groups and any(isinstance(group, str) for group in self.groups):
             raise InputError('Give groups as lists of classes, such as [["car", "truck"]].')
         return framework(self.like)

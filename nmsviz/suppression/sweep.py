@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from nmsviz.core.arrays import STOPS, Flags, Floats, Ints, Masks
 from nmsviz.core.errors import InputError
-from nmsviz.suppression.greedy import within_cap
-from nmsviz.suppression.ranking import Ranking, rank
+from nmsviz.suppression.ranking import Ranking, rank, within_cap
 from nmsviz.suppression.settings import Options, Settings
 from nmsviz.suppression.walk import walk
 
@@ -33,6 +32,7 @@ class Sweep:
 
     @classmethod
     def of(cls, ranking: Ranking, settings: Settings) -> "Sweep":
+        settings.require_greedy("A sweep")
         masks, _, _ = walk(ranking, len(ranking.order), _THRESHOLDS, settings.overlap)
         return cls(ranking, settings, masks)
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from nmsviz.core.arrays import Floats, Ints, Masks, kernel
-from nmsviz.core.overlap import FLOAT64, overlap
+from nmsviz.core.overlap import FLOAT64, distance_penalty, overlap
 from nmsviz.suppression.ranking import Ranking
 
 # _BELOW[k] has the lowest k of 128 bits set, in two words.
@@ -29,7 +29,7 @@ def walk(
     bars = _bars(thresholds, rules.float32_threshold, rules.removes_equal)
     return _walk(
         ranking.xyxy, ranking.order[:count], ranking.groups, bars,
-        rules.extra, rules.rounding, measure == "ios",
+        rules.extra, rules.rounding, measure == "ios", measure == "diou",
     )  # fmt: skip
 
 
@@ -48,7 +48,7 @@ def _cell(centre: float, origin: float, scale: float, cells: int) -> int:
 @kernel
 def _walk(
     xyxy: Floats, order: Ints, groups: Ints, bars: Floats,
-    extra: float, rounding: int, over_smaller: bool,
+    extra: float, rounding: int, over_smaller: bool, distance: bool,
 ) -> tuple[Masks, Ints, Floats]:  # fmt: skip
     n, steps = len(order), len(bars)
     masks = np.empty((n, 2), np.uint64)
@@ -153,6 +153,10 @@ def _walk(
         for f in range(hits):
             t = near[f]
             value = values[t]
+            if distance:
+                value -= distance_penalty(a, (boxes[0, t], boxes[1, t], boxes[2, t], boxes[3, t]))
+                if value <= bar:
+                    continue
             k = min(int(value * (steps - 1)) + 1, steps)  # a guess at how many bars lie below
             while k < steps and bars[k] < value:
                 k += 1

@@ -53,7 +53,7 @@ def advise(
         len(points.tuned.images),
         (int(np.abs(points.cuts - score).argmin()), round(iou * 100)),
     )
-    weights = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _DRAWS)
+    weights = resamples(count)
     sign, allowed = -1 if goal == "count" else 1, np.ones((101, 101), bool)
     if goal == "ap":
         values, now = points.tuned.metric("ap", only)[None], (0, now[1])
@@ -93,6 +93,11 @@ def advise(
         (int(stops[low]) / 100, int(stops[high]) / 100), sign * float(values[now]), (least, most),
         reachable, not allowed[now],
     )  # fmt: skip
+
+
+def resamples(images: int) -> Ints:
+    """`(draws, images)` how often each image is drawn. Seeded, so that advice does not flicker."""
+    return np.random.default_rng(0).multinomial(images, np.full(images, 1 / images), _DRAWS)
 
 
 def _best(values: Floats, now: tuple[int, int], ceiling: int) -> tuple[int, int]:

@@ -44,6 +44,7 @@ class Tuning:
     """Arrays of 101 values are for NMS IoU 0.00, 0.01 … 1.00. Without truths, metrics are NaN."""
 
     def __init__(self, lined_up: Paired, settings: Settings) -> None:
+        settings.require_greedy("Tuning")
         self.lined_up, self.dataset, self.settings = lined_up, lined_up.dataset, settings
         boxes, ids = self.dataset.boxes, self.dataset.images.ids
         # pycocotools breaks ties in score by ascending image id.

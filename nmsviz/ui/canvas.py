@@ -68,6 +68,6 @@ def keeper(studied: Study) -> None:
 def _mirrored(own: Workspace) -> Hashable:
     """What widgets outside the viewer show."""
     with own.lock:
-        settings = own.scene.settings._replace(iou=0, score=0)
-        page = own.turn_to, own.view.whole
+        settings = own.scene.settings._replace(iou=0, score=0, sigma=0)
+        page = own.turn_to, own.view.whole, own.view.name == "compare", own.view.other
         return own.key, tuple(own.collections), own.scene.boxes.names, settings, own.preset, page

@@ -10,9 +10,17 @@ from streamlit.delta_generator import DeltaGenerator
 from nmsviz.render import report
 from nmsviz.ui import canvas, opening, warmup
 from nmsviz.ui.state import workspace
+from nmsviz.workspace import learning
 
 _HERE = Path(__file__).parent
-_PAGES = {"Explore": "filter_none", "Anchors": "grid_4x4", "Tune": "tune", "Audit": "fact_check"}
+_PAGES = {
+    "Explore": "filter_none",
+    "Anchors": "grid_4x4",
+    "Tune": "tune",
+    "Audit": "fact_check",
+    "Edges": "gradient",
+    "Learn": "school",
+}
 
 
 def main() -> None:
@@ -25,6 +33,9 @@ def main() -> None:
     pages = {title: _page(title, icon) for title, icon in _PAGES.items()}
     current, own = st.navigation(list(pages.values()), position="top"), workspace()
     own.page = current.title
+    if own.page != "Learn":
+        with own.lock:
+            learning.leave(own)
     # Always on the page, or the viewer below it would be mounted anew when it goes.
     slot = st.container(key="waiting").empty()
     _wait_for(current.title, slot)

@@ -7,19 +7,32 @@ import streamlit as st
 
 from nmsviz.render import captions
 from nmsviz.suppression.frameworks import EXACT, FRAMEWORKS, defaults, framework
-from nmsviz.suppression.settings import Settings
+from nmsviz.suppression.settings import METHODS, Settings
 from nmsviz.ui.state import escaped, mirror
 
 
-def popover(settings: Settings, names: Sequence[str], change: Callable[..., None]) -> None:
+def popover(
+    settings: Settings,
+    names: Sequence[str],
+    change: Callable[..., None],
+    title: str = "NMS settings",
+    methods: bool = False,
+) -> None:
     """`change` takes the settings to replace, by name."""
-    with st.popover("NMS settings", icon=":material/tune:"), st.container(width=330):
-        _form(settings, names, change)
+    with st.popover(title, icon=":material/tune:"), st.container(width=330):
+        if methods:
+            method = mirror(f"{title} method", settings.method, lambda name: change(method=name))
+            st.selectbox(
+                "Method", list(METHODS), format_func=METHODS.__getitem__, filter_mode=None, **method
+            )
+        _form(settings, names, change, title)
 
 
-def _form(settings: Settings, names: Sequence[str], change: Callable[..., None]) -> None:
+def _form(settings: Settings, names: Sequence[str], change: Callable[..., None], key: str) -> None:
     def bound(name: str) -> dict[str, Any]:
-        return mirror(name, getattr(settings, name), lambda value: change(**{name: value}))
+        return mirror(
+            f"{key} {name}", getattr(settings, name), lambda value: change(**{name: value})
+        )
 
     st.toggle("All classes compete", help="Class-agnostic NMS.", **bound("agnostic"))
     groups = [list(group) for group in settings.groups]
@@ -34,9 +47,13 @@ def _form(settings: Settings, names: Sequence[str], change: Callable[..., None])
             list(dict.fromkeys([*sorted(names), *group])),
             format_func=captions.class_name,
             placeholder="Such as car and truck" if at == 0 else "Another group",
-            **mirror(f"group_{at}", group, regroup),
+            **mirror(f"{key} group {at}", group, regroup),
         )
-    overlaps = {"iou": "Intersection over union (IoU)", "ios": "Intersection over smaller (IoS)"}
+    overlaps = {
+        "iou": "Intersection over union (IoU)",
+        "ios": "Intersection over smaller (IoS)",
+        "diou": "Distance IoU (DIoU)",
+    }
     st.selectbox("Overlap", list(overlaps), format_func=overlaps.__getitem__, **bound("overlap"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.number_input(
@@ -47,7 +64,7 @@ def _form(settings: Settings, names: Sequence[str], change: Callable[..., None])
         "Arithmetic like",
         [EXACT.name, *FRAMEWORKS],
         **mirror(
-            "like",
+            f"{key} like",
             settings.like or EXACT.name,
             lambda name: change(like=None if name == EXACT.name else name),
         ),
@@ -58,4 +75,4 @@ def _form(settings: Settings, names: Sequence[str], change: Callable[..., None])
         usual = defaults(settings.like)
         cap = f", cap {usual['cap']}" if usual["cap"] else ""
         label = f"Use its defaults: IoU {usual['iou']}, score {usual['score']:g}{cap}"
-        st.button(label, on_click=lambda: change(**usual), width="stretch")
+        st.button(label, on_click=lambda: change(**usual), width="stretch", key=f"{key} defaults")

@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nmsviz.demo.datasets import SIMULATED
+from nmsviz.demo.lessons import LESSONS
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.sources.files import in_memory
 from nmsviz.ui import parts
@@ -37,10 +38,14 @@ def dataset_controls(demo: str) -> Study:
     return studied
 
 
-def controls() -> None:
+def controls(paste: bool = True) -> None:
     own = workspace()
     with own.lock:
-        titles = {key: collection.title for key, collection in own.collections.items()}
+        titles = {
+            key: collection.title
+            for key, collection in own.collections.items()
+            if key not in LESSONS
+        }
         current, collection = own.current, own.collections[own.current]
     st.selectbox(
         "Scene",
@@ -61,6 +66,8 @@ def controls() -> None:
             **mirror(f"image_{current}", collection.image, lambda image: own.go_to(current, image)),
         )
     _drop_zone()
+    if not paste:
+        return
     with (
         st.popover("Paste", icon=":material/content_paste:", key="pasting", on_change="rerun"),
         st.form("paste", border=False, width=420),

@@ -15,6 +15,7 @@ from nmsviz.core.dataset import Dataset, File
 from nmsviz.core.progress import in_terminal
 from nmsviz.sources.detector import Detector
 from nmsviz.sources.load import load
+from nmsviz.workspace import links
 from nmsviz.workspace.exchange import changing
 from nmsviz.workspace.uploads import open_dataset, with_detections
 from nmsviz.workspace.workspace import Workspace
@@ -38,6 +39,9 @@ def workspace() -> Workspace:
             fresh.detector, fresh.launched, fresh.error = given.detector, given.key, given.message
             if given.dataset:
                 open_dataset(fresh, given.dataset, given.key, given.inputs)
+            if link := st.query_params.get("s", ""):
+                fresh.linked = link
+                links.follow(fresh, link)
         st.session_state.workspace = fresh
     found: Workspace = st.session_state.workspace
     return found

@@ -7,6 +7,8 @@ import streamlit as st
 from nmsviz.render import tune_cards, tune_charts, tune_words
 from nmsviz.render.captions import counted
 from nmsviz.render.tune_words import Tuned
+from nmsviz.suppression.settings import METHODS
+from nmsviz.tuning.methods import contest
 from nmsviz.tuning.operating import METRICS, Miss, Mistake
 from nmsviz.tuning.snippets import snippets
 from nmsviz.ui import parts
@@ -146,6 +148,48 @@ def _classes(studied: Study, shown: Tuned) -> None:
             st.caption("To add a curve, choose classes that compete under NMS settings.")
 
 
+def _methods(studied: Study, shown: Tuned) -> None:
+    own, tuned = workspace(), shown.points.tuned
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        method = st.selectbox(
+            "Method",
+            list(METHODS)[1:],
+            1,
+            METHODS.__getitem__,
+            width=240,
+            filter_mode=None,
+            **kept("rival"),
+        )
+        settings = own.tuning._replace(method=method, score=0.0)
+        dial = st.slider(
+            "Sigma" if settings.dial == "sigma" else "Its NMS IoU",
+            0.01,
+            1.0,
+            0.5,
+            0.01,
+            width=280,
+            **kept("rival_dial"),
+        )
+        inputs = tuned, settings._replace(iou=dial, sigma=dial)
+        if st.button("Run it on this dataset", type="primary"):
+            st.session_state.contested = id(tuned), inputs[1]
+    if st.session_state.get("contested") != (id(tuned), inputs[1]):
+        st.caption(
+            "Does this method beat the best greedy setting? It is judged by AP, over all classes."
+        )
+        return
+    with parts.reporting(), parts.progress() as progress:
+        result = own.remember("contest", inputs, lambda: contest(*inputs, progress))
+        low, high = result.gain
+        verdict = "beats" if low > 0 else "loses to" if high < 0 else "is level, within noise, with"
+        st.markdown(
+            f"**{inputs[1].title} {verdict} the best greedy setting.** Its AP is "
+            f"{result.ap:.3f}, against "
+            f"{result.greedy_ap:.3f} at NMS IoU {result.greedy_iou:.2f}: "
+            f"a difference of {low:+.3f} to {high:+.3f}."
+        )
+
+
 def _paste(studied: Study, shown: Tuned) -> None:
     found, (left, right) = snippets(shown.settings), st.columns([1, 3.3], gap="medium")
     code, caveat = found[
@@ -162,6 +206,7 @@ WITH_TRUTHS = {
     "Errors": _errors,
     "By eye": _by_eye,
     "Classes": _classes,
+    "Methods": _methods,
     "Line to paste": _paste,
 }
 WITHOUT_TRUTHS = {"Kept": _kept, "By eye": _by_eye, "Line to paste": _paste}

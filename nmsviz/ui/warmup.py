@@ -10,9 +10,10 @@ _jobs: dict[str, Future[None]] = {}
 def _suppression() -> None:
     from nmsviz.demo.scenes import DEFAULT, bundled_scene
     from nmsviz.render.payload import explore_payload
+    from nmsviz.scene.view import View
 
     scene = bundled_scene(DEFAULT)
-    explore_payload(scene, [scene.settings.iou])
+    explore_payload(scene, View())
 
 
 def _anchors() -> None:
@@ -36,7 +37,14 @@ def _tune() -> None:
     advise(tune(streets(4)))
 
 
-_WORK = {"Tune": _tune, "Explore": _suppression, "Anchors": _anchors, "Audit": _audit}
+_WORK = {
+    "Edges": _suppression,
+    "Learn": _suppression,
+    "Tune": _tune,
+    "Explore": _suppression,
+    "Anchors": _anchors,
+    "Audit": _audit,
+}
 
 
 def job(name: str) -> Future[None]:

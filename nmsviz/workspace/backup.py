@@ -11,8 +11,9 @@ from nmsviz.core.dataset import Source
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.scene.saved import StoredSettings
 from nmsviz.scene.scene import Scene
+from nmsviz.scene.view import View
 from nmsviz.workspace.sheet import Sheet
-from nmsviz.workspace.workspace import Collection, Key, View, Workspace
+from nmsviz.workspace.workspace import Collection, Key, Workspace
 
 
 class StoredSheet(msgspec.Struct):
@@ -31,6 +32,7 @@ class StoredSheet(msgspec.Struct):
     names: tuple[str, ...]
     columns: dict[str, bytes]
     ids: bytes
+    based_on: Key | None
 
 
 class State(msgspec.Struct):
@@ -42,23 +44,25 @@ class State(msgspec.Struct):
     preset: Preset
     settings: list[tuple[Key, StoredSettings]]
     tuning: StoredSettings
+    lesson: str
+    link: str  # what the address bar holds
 
 
 def worth_keeping(workspace: Workspace) -> dict[Key, Sheet]:
     return {key: s for key, s in workspace.sheets.items() if s.edited or key[0] not in BUNDLED}
 
 
-def store_state(workspace: Workspace) -> str:
-    settings = [
-        (key, StoredSettings(**s.scene.settings._asdict())) for key, s in workspace.sheets.items()
-    ]
+def store_state(workspace: Workspace, link: str = "") -> str:
+    settings = [(key, StoredSettings.of(s.scene.settings)) for key, s in workspace.sheets.items()]
     state = State(
         workspace.key,
         workspace.launched,
         workspace.view,
         workspace.preset,
         settings,
-        StoredSettings(**workspace.tuning._asdict()),
+        StoredSettings.of(workspace.tuning),
+        workspace.lesson,
+        link,
     )
     return msgspec.json.encode(state).decode()
 
@@ -70,7 +74,7 @@ def store_sheet(workspace: Workspace, key: Key) -> bytes:
     return msgspec.msgpack.encode(StoredSheet(
         key, sheet.token, sheet.edited, collection.title, collection.images[key[1]], scene.name,
         (scene.width, scene.height), scene.sized, scene.credit, scene.sources,
-        scene.boxes.names, columns, scene.ids.tobytes(),
+        scene.boxes.names, columns, scene.ids.tobytes(), collection.based_on,
     ))  # fmt: skip
 
 
@@ -79,7 +83,12 @@ def restore(workspace: Workspace, stored_state: str, stored_sheets: list[bytes])
     for data in stored_sheets:
         stored = msgspec.msgpack.decode(data, type=StoredSheet)
         scene, key = _scene(stored), stored.key
-        if workspace.knows(key):  # bundled or named on the command line: the picture is here
+        if stored.based_on and workspace.knows(stored.based_on):
+            workspace.collections[key[0]] = Collection(
+                stored.title, {0: stored.image_title}, based_on=stored.based_on
+            )
+            scene = replace(scene, picture=workspace.original(stored.based_on).picture)
+        elif workspace.knows(key):  # bundled or named on the command line: the picture is here
             scene = replace(scene, picture=workspace.sheet(key).scene.picture)
         else:
             collection = workspace.collections.setdefault(
@@ -88,14 +97,22 @@ def restore(workspace: Workspace, stored_state: str, stored_sheets: list[bytes])
             collection.images[key[1]] = stored.image_title
         workspace.sheets[key] = Sheet(scene, stored.edited, stored.token)
     state = msgspec.json.decode(stored_state, type=State)
+    # A link that is not this tab's own last address was pasted, and goes before what was here.
+    pasted = workspace.linked not in ("", state.link)
     for key, settings in state.settings:
-        if workspace.knows(key):
+        if workspace.knows(key) and not (pasted and key == workspace.key):
             sheet = workspace.sheet(key)
             sheet.show(replace(sheet.scene, settings=settings.settings()))
-    workspace.preset, workspace.tuning = state.preset, state.tuning.settings()
+    if pasted:
+        return
+    if workspace.linked and workspace.current not in {key[0] for key, _ in state.settings} | {
+        *BUNDLED
+    }:
+        workspace.forget(workspace.current)  # the address only repeated what is now back
+    workspace.preset, workspace.tuning, workspace.error = state.preset, state.tuning.settings(), ""
     if workspace.knows(state.current) and workspace.launched in ("", state.launched):
         workspace.go_to(*state.current)
-        workspace.view = state.view
+        workspace.view, workspace.lesson = state.view, state.lesson
 
 
 def _scene(stored: StoredSheet) -> Scene:

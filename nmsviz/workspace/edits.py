@@ -11,17 +11,19 @@ from nmsviz.core.boxes import Boxes
 from nmsviz.core.errors import InputError
 from nmsviz.core.layout import Layout, Order
 from nmsviz.core.limits import COORDINATE
+from nmsviz.demo.lessons import LESSONS
 from nmsviz.demo.simulate import scatter
 from nmsviz.scene.opening import with_picture
 from nmsviz.scene.saved import StoredSettings
+from nmsviz.scene.view import Id, View
+from nmsviz.workspace.learning import begin
 from nmsviz.workspace.rereading import set_kind, set_layout, with_kind
 from nmsviz.workspace.sheet import Sheet
 from nmsviz.workspace.training import open_proposals
-from nmsviz.workspace.workspace import Key, View, Workspace
+from nmsviz.workspace.workspace import Key, Workspace
 
 Number = Annotated[float, msgspec.Meta(ge=-COORDINATE, le=COORDINATE)]
 Box = tuple[Number, Number, Number, Number]
-Id = Annotated[int, msgspec.Meta(gt=-(2**31), lt=2**31)]
 
 
 class Edit(msgspec.Struct, tag_field="op", tag=str.lower):
@@ -149,16 +151,17 @@ class Adjust(Edit):
         settings = msgspec.convert(
             sheet.scene.settings._asdict() | self.changes, StoredSettings
         ).settings()
-        (sheet.commit if self.undoable else sheet.show)(replace(sheet.scene, settings=settings))
+        sheet.adjust(settings, self.undoable)
 
 
 class Look(Edit):
     changes: dict[str, Any]
 
     def apply(self, sheet: Sheet, workspace: Workspace) -> None:
-        workspace.view = msgspec.convert(
-            msgspec.structs.asdict(workspace.view) | self.changes, View
-        )
+        view = msgspec.convert(msgspec.structs.asdict(workspace.view) | self.changes, View)
+        if view.other:
+            view.other.settings()
+        workspace.view = view
 
 
 class Rule(Edit):
@@ -172,6 +175,16 @@ class Rule(Edit):
         workspace.preset = preset_for(
             workspace.preset, **{str(k): v for k, v in self.changes.items()}
         )
+
+
+class Turn(Edit):
+    """Go on to another lesson."""
+
+    lesson: str
+
+    def apply(self, sheet: Sheet, workspace: Workspace) -> None:
+        if self.lesson in LESSONS and workspace.lesson:
+            begin(workspace, self.lesson)
 
 
 class Propose(Edit):
@@ -189,5 +202,5 @@ class Dismiss(Edit):
 
 AnyEdit = (
     Add | Change | Remove | Clear | Undo | Redo | Reset | Scatter | Reread | Kind
-    | Adjust | Look | Rule | Propose | Dismiss
+    | Adjust | Look | Rule | Propose | Turn | Dismiss
 )  # fmt: skip

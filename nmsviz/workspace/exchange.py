@@ -16,7 +16,7 @@ from nmsviz.demo.scenes import BUNDLED
 from nmsviz.render.captions import counted
 from nmsviz.render.packet import pack
 from nmsviz.render.payload import Payload
-from nmsviz.workspace import backup
+from nmsviz.workspace import backup, links
 from nmsviz.workspace.edits import AnyEdit, Edit
 from nmsviz.workspace.workspace import Workspace
 
@@ -86,7 +86,7 @@ def reply(workspace: Workspace, payload: Payload) -> bytes:
     """Call it under the lock that `payload` was made under."""
     meta, arrays = payload
     sheet, kept = workspace.sheet(workspace.key), backup.worth_keeping(workspace)
-    scene = sheet.scene
+    scene, (link, link_note) = sheet.scene, links.link(workspace)
     if meta.get("picture") and scene.picture and scene.picture.digest not in workspace.held:
         arrays["picture"] = scene.picture.preview
     for key, other in kept.items():
@@ -102,9 +102,10 @@ def reply(workspace: Workspace, payload: Payload) -> bytes:
         meta["sources"] = []  # their layout is known
     meta |= {
         "workspace": workspace.id, "acknowledged": workspace.acknowledged,
-        "restored": workspace.restored, "state": backup.store_state(workspace),
+        "restored": workspace.restored, "state": backup.store_state(workspace, link),
+        "link": link, "linkNote": link_note,
         "backups": [other.token for other in kept.values()],
-        "key": workspace.key, "token": sheet.token, "view": workspace.view,
+        "key": workspace.key, "token": sheet.token, "view": msgspec.structs.asdict(workspace.view),
         "error": workspace.error,
         "canUndo": bool(sheet.past), "canRedo": bool(sheet.future),
         "canReset": sheet.edited and workspace.can_reset(workspace.key),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from secrets import token_hex
 
 from nmsviz.scene.scene import Scene
+from nmsviz.suppression.settings import Settings
 
 # Undo reaches back this many boxes in all, so that large scenes cannot fill the memory.
 _HISTORY_BOXES = 2_000_000
@@ -34,6 +35,9 @@ class Sheet:
         if scene.boxes is not self.scene.boxes:
             self.edited, self.token = True, token_hex(8)
         self.scene = scene
+
+    def adjust(self, settings: Settings, undoable: bool = False) -> None:
+        (self.commit if undoable else self.show)(self.scene.under(settings))
 
     def rebase(self, change: Callable[[Scene], Scene]) -> None:
         """Change the scene and all its history, as no step to undo and no edit."""

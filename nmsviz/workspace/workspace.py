@@ -4,20 +4,21 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from secrets import token_hex
-from typing import Annotated, Any, Literal, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import msgspec
 import numpy as np
 
-from nmsviz.anchors.loss import Weighting
 from nmsviz.anchors.network import Predictions
 from nmsviz.anchors.presets import PRESETS, Preset
 from nmsviz.core.dataset import Dataset, File
 from nmsviz.demo.datasets import SIMULATED
+from nmsviz.demo.lessons import LESSONS
 from nmsviz.demo.scenes import BUNDLED, DEFAULT, bundled_scene
 from nmsviz.render.captions import counted
 from nmsviz.scene.opening import open_viewable
 from nmsviz.scene.scene import Scene
+from nmsviz.scene.view import View
 from nmsviz.sources.detector import Detector
 from nmsviz.sources.files import base_name
 from nmsviz.suppression.settings import Settings
@@ -25,27 +26,6 @@ from nmsviz.workspace.sheet import Sheet
 
 T = TypeVar("T")
 Key = tuple[str, int]  # a collection's id, and an image's number in it
-Stop = Annotated[int, msgspec.Meta(ge=0, le=100)]
-
-
-class View(msgspec.Struct, frozen=True):
-    """What the viewer is looking at. The browser changes it; pictures and payloads follow."""
-
-    name: Literal["result", "before", "compare", "steps"] = "result"
-    compare: tuple[Stop, Stop] = (40, 60)
-    truths: bool = False
-    judge: bool = False  # colour by correct, false and missed
-    pair: tuple[int, int] | None = None  # box ids
-    focus: int | None = None  # the id of a box to close in on
-    whole: bool = False  # the Anchors page shows the dataset, not one image
-    stage: Literal["grid", "labels", "sample", "loss", "proposals"] = "labels"
-    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
-    quality: Stop = 80  # of the simulated network
-    weighting: Weighting = "paper"
-    match: Stop = 50  # the match IoU for proposals
-    level: int = -1  # all of them
-    anchor: int | None = None
-    cell: tuple[int, int, int] | None = None  # level, row, column
 
 
 @dataclass(eq=False)
@@ -59,6 +39,7 @@ class Collection:
     inputs: tuple[str | File, ...] = ()  # what it was opened from, and with which options
     options: dict[str, Any] = field(default_factory=dict)
     classes_agreed: bool = False  # the user has said how the candidates' classes are meant
+    based_on: Key | None = None  # the bundled scene that a link changed
     forgotten: bool = False  # it is what a reload has left
 
     @classmethod
@@ -90,6 +71,10 @@ class Workspace:
     detector: Detector | None = None
     network: Predictions | None = None  # the user's own RPN output
     error: str = ""
+    lesson: str = ""
+    last_lesson: str = ""
+    before_lesson: tuple[str, View, Preset] = (DEFAULT, View(), PRESETS["faster-rcnn"])
+    linked: str = ""  # the link that this session was opened with
     page: str = ""  # the one on show
     turn_to: str = ""  # a page to switch to
     _results: dict[str, tuple[object, Any]] = field(default_factory=dict)
@@ -134,10 +119,12 @@ class Workspace:
         return next(title for title in titles if title not in taken)
 
     def offer(self, key: str) -> str:
-        """Make a generated dataset one of the collections."""
+        """Make a generated dataset or a lesson one of the collections."""
         if key in SIMULATED and key not in self.collections:
             title, make = SIMULATED[key]
             self.collections[key] = Collection.of(title, make())
+        if key in LESSONS:
+            self.collections.setdefault(key, Collection(key, {0: key}))
         return key
 
     def forget(self, key: str) -> None:
@@ -157,7 +144,9 @@ class Workspace:
         return key[0] in BUNDLED or self.collections[key[0]].dataset is not None
 
     def original(self, key: Key) -> Scene:
-        dataset = self.collections[key[0]].dataset
+        if key[0] in LESSONS:
+            return LESSONS[key[0]].scene()
+        dataset = self.collections[self.offer(key[0])].dataset
         return bundled_scene(key[0]) if dataset is None else open_viewable(dataset, key[1])
 
     def go_to(self, collection: str, image: int | None = None, focus: int | None = None) -> None:
@@ -166,4 +155,6 @@ class Workspace:
         scene = self.sheet((collection, image)).scene
         self.current, self.collections[collection].image = collection, image
         truths = collection not in BUNDLED or not len(scene.candidates)
-        self.look(pair=None, cell=None, anchor=None, focus=focus, truths=truths)
+        self.look(
+            pair=None, cell=None, anchor=None, focus=focus, truths=truths, step=(0, 0), pixel=None
+        )

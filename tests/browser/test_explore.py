@@ -112,7 +112,7 @@ def test_the_displayed_overlap_equals_a_naive_one(user):
             const blob = new Blob([source], { type: "text/javascript" });
             const { division } = await import(URL.createObjectURL(blob));
             return boxes.flatMap((a) => boxes.flatMap((b) =>
-              [division(a, b), division(a, b, 1), division(a, b, 0, true)].map((d) => d.value)));
+              [division(a, b), division(a, b, 1), division(a, b, 0, "IoS")].map((d) => d.value)));
         }""",
         [source, boxes],
     )

@@ -31,7 +31,7 @@ export class Anchors {
     });
     this.quality = new Slider(app, { name: "Network quality", ends: ["guesses", "well trained"], release: (quality) => app.look({ quality }) });
     this.stages = segments("Stage", STAGES, (stage) => app.look({ stage, anchor: null, cell: stage === "loss" ? null : app.view.cell }));
-    this.toolbar = new Toolbar(app, { candidates: false });
+    this.toolbar = new Toolbar(app, ["truth"]);
     this.levels = h(".levels");
     this.count = h(".count.small", { role: "status" });
     this.network = h("p.network");
@@ -46,6 +46,10 @@ export class Anchors {
     this.controls = [this.levels, ...[this.positive, this.negative, this.cards.proposals.slider, this.quality].map((slider) => slider.element)];
     this.status = [this.count, this.network, this.tally.element];
     this.side = [this.pyramid, ...Object.values(this.cards).map((card) => card.element), this.table.element, this.card, this.cell.element];
+    this.parts = {
+      stages: [this.stages], thresholds: this.controls, tally: [this.tally.element], cell: [this.cell.element],
+      cards: [this.network, this.pyramid, ...Object.values(this.cards).map((card) => card.element)],
+    };
   }
 
   rule(changes) {

@@ -2,6 +2,7 @@
 
 import { clamp, h, rebuild, write } from "./dom.js";
 import { Editor } from "./editor.js";
+import { Lesson } from "./lesson.js";
 import { Notices } from "./notices.js";
 import { colours, writeLabels } from "./paint.js";
 import { Scene, TRUTH } from "./scene.js";
@@ -16,13 +17,14 @@ export class App {
   bitmap = null;
 
   constructor(link, Page, data) {
-    Object.assign(this, { link, data, editable: !data.readOnly });
+    Object.assign(this, { link, data });
     Object.assign(colours, data.colours);
     this.element = h(`.viewer.${data.page}`);
     for (const [name, colour] of Object.entries(colours)) this.element.style.setProperty(`--${name}`, colour);
     this.stage = new Stage(() => this.refresh());
     this.editor = new Editor(this);
     this.notices = new Notices(this);
+    this.lesson = new Lesson(this);
     this.page = new Page(this);
     const { top, controls, status, side } = this.page;
     this.classes = h("datalist", { id: "classes" });
@@ -32,7 +34,20 @@ export class App {
     this.element.append(
       this.notices.element, h(".top", {}, ...top),
       h(".stage", {}, this.stage.element, this.invitation, this.credit),
-      h(".controls", {}, ...controls), h(".summary", {}, ...status, this.notes), h(".side", {}, ...side), this.classes);
+      h(".controls", {}, ...controls), h(".summary", {}, this.lesson.element, ...status, this.notes), h(".side", {}, ...side), this.classes);
+  }
+
+  get editable() {
+    const { readOnly, lesson } = this.data;
+    return !readOnly && (!lesson || lesson.controls.includes("editing"));
+  }
+
+  /** Say something over the picture, for a few seconds. */
+  tell(words) {
+    this.told = words;
+    clearTimeout(this.telling);
+    if (words) this.telling = setTimeout(() => this.tell(""), 2500 + 50 * words.length);
+    this.refresh();
   }
 
   receive(data) {
@@ -125,7 +140,10 @@ export class App {
 
   render() {
     const { data, page, scene } = this;
+    this.element.classList.toggle("presenting", this.view.presenting);
+    this.element.classList.toggle("teaching", Boolean(data.lesson));
     this.notices.update();
+    this.lesson.update();
     page.toolbar.update();
     const titles = page.update();
     this.stage.prepare(titles).forEach((pane, at) => {
@@ -134,13 +152,13 @@ export class App {
       writeLabels(pane);
       this.editor.paint(pane);
     });
-    write(this.invitation, this.editor.gesture ? "" : page.invitation);
+    write(this.invitation, this.told || (this.editor.gesture ? "" : page.invitation));
     const wanted = data.wantsPicture ? `No photo yet. Drop ${data.name.includes(".") ? data.name : "one"} here to put it under the boxes.` : "";
     write(this.credit, wanted || data.credit);
     this.credit.title = this.credit.textContent;
     rebuild(this.notes, data.notes, () => data.notes.map((note) => h("p", {}, note)));
     rebuild(this.classes, scene.names, () => scene.names.slice(0, 2000).map((value) => h("option", { value })));
     // Says that the screen shows Python's answer to everything asked so far.
-    this.element.ariaBusy = String(this.link.pending.length > 0 || Boolean(data.picture && !this.bitmap));
+    this.element.ariaBusy = String((this.link.pending.length > 0 && !data.readOnly) || Boolean(data.picture && !this.bitmap));
   }
 }

@@ -29,6 +29,8 @@ const ICONS = {
   redo: "M13 4l4 4-4 4M17 8H8a4 4 0 000 8h3",
   fit: "M3 7V3h4M13 3h4v4M17 13v4h-4M7 17H3v-4",
   more: "M4 10h.5M10 10h.5M16 10h.5",
+  link: "M8.5 11.5l3-3M7 9.5L5 11.5a2.5 2.5 0 003.5 3.5l2-2M13 10.5l2-2A2.5 2.5 0 0011.5 5l-2 2",
+  present: "M3 4h14v9H3zM7 17l3-4 3 4",
   close: "M5 5l10 10M15 5L5 15",
   first: "M5 4v12M15 4l-7 6 7 6z",
   back: "M13 4l-6 6 6 6",

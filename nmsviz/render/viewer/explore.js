@@ -12,7 +12,6 @@ import { Toolbar } from "./toolbar.js";
 import { Why } from "./why.js";
 
 const VIEWS = { result: "Result", before: "Before/after", compare: "Compare", steps: "Steps" };
-const ENDS = ["removes more", "keeps more"];
 
 export class Explore {
   listing = "candidates";
@@ -21,16 +20,15 @@ export class Explore {
   constructor(app) {
     this.app = app;
     const adjust = (changes) => app.edit({ op: "adjust", changes });
-    this.iou = new Slider(app, { name: "NMS IoU", ends: ENDS, release: (stop) => adjust({ iou: stop / 100 }) });
-    this.sides = ["A", "B"].map((side, at) => new Slider(app, {
-      name: `NMS IoU ${side}`, ends: ENDS, release: (stop) => app.look({ compare: app.view.compare.with(at, stop) }),
-    }));
+    const dial = (release) => new Slider(app, { name: "", ends: ["", ""], release });
+    this.dial = dial((stop) => adjust({ [app.data.dial]: Math.max(stop, app.data.dial === "sigma") / 100 }));
+    this.dials = [0, 1].map((at) => dial((stop) => app.look({ compare: app.view.compare.with(at, stop) })));
     this.cut = new Slider(app, {
       name: "Score cut", ends: ["all boxes enter", "only the surest"],
       release: (stop) => adjust({ score: app.data.cuts[stop] }),
     });
     this.views = segments("View", VIEWS, (name) => { app.selected = null; app.look({ name, pair: null }); });
-    this.toolbar = new Toolbar(app, { candidates: true });
+    this.toolbar = new Toolbar(app, ["candidate", "truth"]);
     this.steps = new Steps(app, this);
     this.why = new Why(app, this);
     this.table = new Table(app);
@@ -39,39 +37,48 @@ export class Explore {
     this.truths = checkbox([h("i.swatch.truth"), "truths"], (truths) => app.look({ truths }));
     this.marks = h("span");
     this.judge = checkbox([this.marks], (judge) => app.look({ judge }));
-    const lists = { candidates: "Candidates", kept: "Kept", truths: "Truths" };
-    this.lists = segments("List", lists, (listing) => {
+    this.lists = segments("List", { candidates: "Candidates", kept: "Kept", truths: "Truths" }, (listing) => {
       this.listing = listing;
       if (listing === "truths" && !app.view.truths) app.look({ truths: true });
       app.refresh();
     });
     this.showCorners = checkbox("corners", (on) => { this.corners = on; app.refresh(); });
 
+    const key = h(".row.wrap", {}, this.legend, this.truths), dials = [this.dial, ...this.dials].map((slider) => slider.element);
     this.top = [this.views, this.toolbar.element];
-    this.controls = [this.steps.element, this.iou.element, ...this.sides.map((side) => side.element), this.cut.element];
-    this.status = [this.count, h(".row.wrap", {}, this.legend, this.truths), this.judge];
+    this.controls = [this.steps.element, ...dials, this.cut.element];
+    this.status = [this.count, key, this.judge];
     this.side = [h(".row.spread", {}, this.lists, this.showCorners), this.table.element, this.steps.code, this.why.element];
+    this.parts = {
+      views: [this.views], iou: dials, count: [this.count, key], judge: [this.judge],
+      steps: [this.steps.element, this.steps.code], why: [this.why.element], division: [this.why.element],
+    };
   }
 
   /** Bring everything but the picture up to date; returns a title for each pane. */
   update() {
     const { data, view, scene } = this.app, comparing = view.name === "compare";
-    if (this.fates?.data !== data) this.fates = new Fates(data);
+    if (this.both?.[0].data !== data) this.both = [0, data.runs.length - 1].map((at) => new Fates(data, at));
     const asked = Object.assign({}, ...this.app.pending("adjust").map(({ changes }) => changes));
     const cut = this.cut.at(data.cuts.includes(asked.score) ? data.cuts.indexOf(asked.score) : data.cut);
-    const iou = this.iou.at(asked.iou === undefined ? data.iou : Math.round(asked.iou * 100));
-    this.stops = comparing ? this.sides.map((side, at) => side.at(view.compare[at])) : [iou];
-    this.fates.passing = data.passing[cut];
+    const sliders = comparing ? this.dials : [this.dial];
+    const settled = comparing ? view.compare : [data.dial in asked ? Math.round(asked[data.dial] * 100) : data.stop];
+    this.sides = this.both.slice(0, sliders.length);
+    [this.fates] = this.sides;
     this.lowestScore = data.cuts[cut];
-    const { counts, passing } = this.fates, kept = this.stops.map((stop) => whole(counts[stop]));
-
-    this.views.show(view.name);
-    reveal(this.iou.element, !comparing);
-    this.sides.forEach((side) => reveal(side.element, comparing));
-    (comparing ? this.sides : [this.iou]).forEach((slider, at) => slider.show(this.stops[at], stopText(this.stops[at]), counts));
+    for (const slider of [this.dial, ...this.dials]) reveal(slider.element, sliders.includes(slider));
+    this.sides.forEach((side, at) => {
+      const stop = sliders[at].at(settled[at]), [name, ...ends] = side.run.words.dial;
+      side.aim(stop, cut);
+      sliders[at].rename(comparing ? `${name} ${"AB"[at]}` : name, ends);
+      sliders[at].show(stop, stopText(stop), side.run.live && side.tally("kept"));
+    });
     this.cut.show(cut, data.cuts[cut].toFixed(data.cuts[100] > 10 ? 0 : 2));
-    const [a, b] = this.stops.map(stopText);
-    write(this.count, `Kept ${kept[0]} of ${whole(passing)}${comparing ? ` at ${a}, ${kept[1]} at ${b}` : ""}`);
+    this.views.show(view.name);
+    const { passing } = this.fates, kept = this.sides.map((side) => whole(side.count()));
+    const [a, b] = this.sides.map((side) => stopText(side.stop)), twoRuns = data.runs.length > 1;
+    const second = twoRuns ? ` in A, ${kept[1]} in B` : ` at ${a}, ${kept[1]} at ${b}`;
+    write(this.count, `Kept ${kept[0]} of ${whole(passing)}${comparing ? second : ""}`);
     this.truths.show(view.truths);
     reveal(this.truths, scene.truths.length);
     this.updateJudgement();
@@ -79,47 +86,46 @@ export class Explore {
     this.why.update();
     this.updateLegend(comparing);
     this.updateTable();
-    if (view.name === "before") return [`Before: ${counted(passing, "box", "boxes")}`, `After NMS at ${a}: ${kept[0]}`];
-    return comparing ? [`A, at ${a}: ${kept[0]} kept`, `B, at ${b}: ${kept[1]} kept`] : [""];
+    if (view.name === "before") return [`Before: ${counted(passing, "box", "boxes")}`, `After, at ${a}: ${kept[0]}`];
+    if (!comparing) return [""];
+    return this.sides.map(({ run, stop }, at) => `${["AB"[at], ...(twoRuns ? run.unusual : [])].join(", ")}, at ${stopText(stop)}: ${kept[at]} kept`);
   }
 
   /** Whether kept boxes are coloured by what the truths make of them. */
   get judging() {
-    const { view, data } = this.app;
-    return Boolean(view.judge && data.judging && view.name !== "steps");
+    return Boolean(this.app.view.judge) && this.app.view.name !== "steps" && this.sides.every((side) => side.judged);
   }
 
-  isMissed(i, stop) {
+  isMissed(i, side = this.fates) {
     const { scene } = this.app;
-    return !scene.is(i, CROWD) && this.fates.missed(i - scene.ranked, stop);
+    return !scene.is(i, CROWD) && side.missed(i - scene.ranked);
   }
 
   updateJudgement() {
-    const { data: { judging }, view } = this.app, { fates, stops } = this;
+    const { view } = this.app, { judging } = this.fates.run;
     reveal(this.judge, judging && view.name !== "steps");
     if (!judging) return;
-    const [correct, wrong] = [fates.tally("correct"), fates.tally("false")];
-    const each = (share) => stops.map((stop) => percent(share(stop) || 0)).join(" → ");
-    const precision = each((stop) => correct[stop] / (correct[stop] + wrong[stop]));
-    write(this.marks, `Mark errors: precision ${precision}, recall ${each((stop) => correct[stop] / judging.truths)}`);
+    const each = (share) => this.sides.map((side) => (side.judged ? percent(share(side, side.count("correct")) || 0) : "…")).join(" → ");
+    const precision = each((side, correct) => correct / (correct + side.count("false")));
+    write(this.marks, `Mark errors: precision ${precision}, recall ${each((_, correct) => correct / judging.truths)}`);
     this.judge.title = judging.how;
     this.judge.show(view.judge);
   }
 
   updateLegend(comparing) {
-    const { data, scene, view } = this.app, { fates } = this, hidden = scene.ranked - fates.passing;
-    const count = (value) => (comparing ? "" : `${whole(value)} `), found = this.judging && fates.tally("correct")[this.stops[0]];
+    const { data, scene, view } = this.app, { fates } = this, { run } = fates, hidden = scene.ranked - fates.passing;
+    const count = (value) => (comparing ? "" : `${whole(value)} `);
     const marks = this.judging ? [
-      ["kept", `${count(found)}correct`], ["error", `${count(fates.tally("false")[this.stops[0]])}false`],
-      ["missed", `${count(data.judging.truths - found)}missed`],
+      ["kept", `${count(fates.count("correct"))}correct`], ["error", `${count(fates.count("false"))}false`],
+      ["missed", `${count(run.judging.truths - fates.count("correct"))}missed`],
     ] : [
       ["kept", "kept"],
-      comparing ? ["changed", "kept on one side only"] : view.name !== "before" && ["removed", "removed"],
+      comparing ? ["changed", "kept on one side only"] : view.name !== "before" && ["removed", run.words.fates[REMOVED]],
       view.name === "steps" && ["plain", "in the queue"],
-      view.name === "result" && data.cap !== null && ["ignored", "over the cap"],
+      view.name === "result" && run.cap !== null && ["ignored", "over the cap"],
     ].filter(Boolean);
     const remarks = [
-      hidden && `${whole(hidden)} under the score cut, hidden`, ...data.unusual,
+      hidden && `${whole(hidden)} under the score cut, hidden`, ...(data.runs.length > 1 ? [] : run.unusual),
       data.arrays.flags.some((flags) => flags & SIMULATED) && "simulated boxes",
     ].filter(Boolean);
     rebuild(this.legend, [marks, remarks], () => [
@@ -129,43 +135,45 @@ export class Explore {
   }
 
   updateTable() {
-    const { app, fates, stops } = this, { scene } = app, selected = scene.find(app.selected);
+    const { app, fates, sides, steps: { now } } = this, { scene } = app, selected = scene.find(app.selected);
     if (app.selected !== this.listedFor && selected >= 0) { // turn to the list that holds the selection
       if (scene.is(selected, TRUTH)) this.listing = "truths";
-      else if (this.listing === "truths" || fates.of(selected, stops[0]) !== KEPT) this.listing = "candidates";
+      else if (this.listing === "truths" || fates.of(selected) !== KEPT) this.listing = "candidates";
     }
     this.listedFor = app.selected;
     if (this.all?.scene !== scene) {
       const positions = Array.from({ length: scene.ranked }, (_, i) => i).filter((i) => scene.present(i));
       this.all = { scene, positions: [...scene.drawn, ...positions] };
     }
-    const { listing } = this, corners = this.corners || listing === "truths";
-    const keptSomewhere = (i) => i < scene.ranked && stops.some((stop) => fates.of(i, stop) === KEPT);
+    const { listing } = this, corners = this.corners || listing === "truths", all = now?.order ?? this.all.positions;
+    const keptSomewhere = (i) => i < scene.ranked && sides.some((side) => side.of(i) === KEPT);
     this.lists.show(listing);
     reveal(this.showCorners, listing !== "truths");
     this.table.update({
-      positions: listing === "truths" ? scene.truths : listing === "kept" ? this.all.positions.filter(keptSomewhere) : this.all.positions,
+      positions: listing === "truths" ? scene.truths : listing === "kept" ? all.filter(keptSomewhere) : all,
       fields: corners ? ["class", ...CORNERS] : ["class", "score"],
       heading: !corners && "fate",
       status: (i) => this.rowStatus(i),
-      follow: this.steps.now?.rival ?? this.steps.now?.picked,
+      follow: now?.rival ?? now?.picked,
     });
   }
 
   rowStatus(i) {
-    const { scene, data } = this.app, { fates, stops } = this;
+    const { scene } = this.app, { fates, sides, steps: { now } } = this, { words, measure } = fates.run;
     if (i >= scene.ranked && !scene.is(i, TRUTH)) return { colour: "plain" };
-    if (i >= scene.ranked) return { colour: this.judging && this.isMissed(i, stops[0]) ? "changed" : "truth" };
-    const [fate, other = fate] = stops.map((stop) => fates.of(i, stop));
-    if (this.steps.waiting(i)) return { colour: "plain", words: "in the queue" };
+    if (i >= scene.ranked) return { colour: this.judging && this.isMissed(i) ? "changed" : "truth" };
+    const [fate, other = fate] = sides.map((side) => side.of(i));
+    const changed = (score) => (score === undefined || score === scene.scores[i] ? "" : `, now ${score.toFixed(2)}`);
+    if (now?.state(i) === "queue") return { colour: "plain", words: `in the queue${changed(now.scene.scores[i])}` };
     if ((fate === KEPT) !== (other === KEPT)) {
-      return { colour: "changed", words: `kept only at ${stopText(stops[fate === KEPT ? 0 : 1])}` };
+      const at = Number(fate !== KEPT), twoRuns = fates.run !== sides[1].run;
+      return { colour: "changed", words: `kept only ${twoRuns ? `in ${"AB"[at]}` : `at ${stopText(sides[at].stop)}`}` };
     }
-    const judged = this.judging && fate === KEPT && stops.length === 1 && fates.judged(i, stops[0]);
-    if (judged) return { colour: judged === "false" ? "error" : "kept", words: `kept, ${judged}` };
-    const trace = fate === REMOVED && stops.length === 1 && fates.trace(stops[0]);
-    const by = trace ? ` by #${trace.remover[i] + 1}, ${data.measure} ${trace.overlap[i].toFixed(2)}` : "";
-    return { colour: FATE_COLOURS[fate], words: data.words.fates[fate] + by };
+    const verdict = this.judging && fate === KEPT && sides.length === 1 && fates.verdict(i);
+    if (verdict) return { colour: verdict === "false" ? "error" : "kept", words: `kept, ${verdict}` };
+    const trace = fate === REMOVED && sides.length === 1 && !fates.soft && fates.trace;
+    const by = trace ? ` ${fates.greedy ? "by" : "into"} #${trace.remover[i] + 1}, ${measure} ${trace.overlap[i].toFixed(2)}` : "";
+    return { colour: FATE_COLOURS[fate], words: words.fates[fate] + by + (fate === KEPT && sides.length === 1 ? changed(fates.scores?.[i]) : "") };
   }
 
   get invitation() {
@@ -178,11 +186,10 @@ export class Explore {
 
   /** How readily a click on this pane picks box `i`; 0 if it is not shown there. */
   prominence(i, pane) {
-    const { scene, view, stage } = this.app;
-    if (i >= scene.ranked) return scene.is(i, TRUTH) && !view.truths && !(this.judging && this.isMissed(i, this.stops[0])) ? 0 : 2;
-    const at = stage.panes.indexOf(pane), fate = this.fates.of(i, this.stops[at] ?? this.stops[0]);
+    const { scene, view, stage } = this.app, at = stage.panes.indexOf(pane), side = this.sides[at] ?? this.fates;
+    if (i >= scene.ranked) return scene.is(i, TRUTH) && !view.truths && !(this.judging && this.isMissed(i, side)) ? 0 : 2;
     const onlyKept = this.judging || view.name === "compare" || (view.name === "before" && at === 1);
-    return fate === KEPT ? 2 : fate === UNDER_CUT || onlyKept ? 0 : 1;
+    return side.of(i) === KEPT ? 2 : side.of(i) === UNDER_CUT || onlyKept ? 0 : 1;
   }
 
   /** `ids` are the boxes under the pointer, the next to be selected first. */
@@ -198,8 +205,9 @@ export class Explore {
     why.pairing = false;
   }
 
+  /** Whether Python can be asked why this box and another both stayed. */
   survives(i) {
-    return i >= 0 && this.stops.length === 1 && this.fates.of(i, this.stops[0]) === KEPT;
+    return i >= 0 && this.sides.length === 1 && this.fates.greedy && !this.app.data.readOnly && this.fates.of(i) === KEPT;
   }
 
   key(event) {

@@ -77,7 +77,7 @@ export class Link {
     if (this.pictures.size > MOST_PICTURES) this.pictures.delete(this.pictures.keys().next().value);
   }
 
-  save({ workspace, state, backups, acknowledged, arrays }) {
+  save({ workspace, link, state, backups, acknowledged, arrays }) {
     const fresh = backups
       .filter((token) => arrays[`backup:${token}`] && !this.tokens.has(token))
       .map((token) => [token, arrays[`backup:${token}`].slice()]);
@@ -89,8 +89,28 @@ export class Link {
         const stale = this.record.scenes.filter((key) => !scenes.includes(key));
         const edits = this.record.edits.filter((edit) => edit.n > acknowledged);
         writeRecord(Object.assign(this.record, { workspace, state, scenes, edits }));
+        // Not before: a reload takes an address that the record does not know for a pasted link.
+        history.replaceState(history.state, "", `?s=${link}`);
         if (stale.length) await dropScenes(stale);
       })
       .catch(() => { this.unsaved = true; });
+  }
+}
+
+/** With no Python behind the page, the latest choices stay on top of the one reply that there is. */
+export class NoLink {
+  pending = [];
+  pictures = new Map();
+
+  receive(data) {
+    Link.prototype.keepPicture.call(this, data);
+    return true;
+  }
+
+  push(edit) {
+    const made = edit(0), earlier = this.pending.find(({ op }) => op === made.op);
+    if (earlier) Object.assign(earlier.changes, made.changes);
+    else this.pending.push(made);
+    return made;
   }
 }

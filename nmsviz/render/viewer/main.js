@@ -3,12 +3,13 @@
 import { Anchors } from "./anchors.js";
 import { App } from "./app.js";
 import { h } from "./dom.js";
+import { Edges } from "./edges.js";
 import { Explore } from "./explore.js";
-import { Link } from "./link.js";
+import { Link, NoLink } from "./link.js";
 import { unpack } from "./packet.js";
 import { STYLES } from "./styles.js"; // render/bundle.py makes it from the CSS files
 
-const PAGES = { explore: Explore, anchors: Anchors };
+const PAGES = { explore: Explore, anchors: Anchors, edges: Edges };
 let link, active; // both outlive a page switch
 
 document.addEventListener("keydown", (event) => {
@@ -30,7 +31,7 @@ function forwardDrops(element) {
 
 export function show(parent, bytes, send) {
   const data = unpack(bytes);
-  link ??= new Link();
+  link ??= send ? new Link() : new NoLink();
   const ready = link.receive(data, send);
   if (!parent.querySelector(".holder")) parent.append(h("style", {}, STYLES), h(".holder"));
   const holder = parent.querySelector(".holder");
@@ -39,7 +40,7 @@ export function show(parent, bytes, send) {
     if (!holder.app) holder.replaceChildren(h(".viewer.restoring", {}, "Bringing back your work…"));
     return;
   }
-  if (holder.app?.data.page !== data.page) {
+  if (holder.app?.data.page !== data.page || holder.app.data.lesson?.key !== data.lesson?.key) {
     holder.app = new App(link, PAGES[data.page], data);
     holder.replaceChildren(holder.app.element);
     forwardDrops(holder);

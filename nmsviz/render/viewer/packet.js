@@ -1,7 +1,7 @@
 // The other end of render/packet.py.
 
 const TYPES = {
-  uint8: Uint8Array, int32: Int32Array, uint32: Uint32Array,
+  uint8: Uint8Array, uint16: Uint16Array, int32: Int32Array, uint32: Uint32Array,
   float32: Float32Array, float64: Float64Array,
 };
 

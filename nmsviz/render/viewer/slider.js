@@ -25,14 +25,20 @@ export class Slider {
     this.curve = h(".curve", { title: "Boxes kept at each threshold", hidden: true },
       svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true }, this.path), this.mark);
     this.name = h("span", {}, name);
+    this.ends = [h("span.end", {}, ends[0]), h("span.end.high", {}, ends[1])];
     this.element = h(".slider", {},
       h(".legend", {}, this.name, this.value),
-      h("span.end", {}, ends[0]), h(".track", {}, this.curve, this.input), h("span.end.high", {}, ends[1]));
+      this.ends[0], h(".track", {}, this.curve, this.input), this.ends[1]);
   }
 
   /** The stop in force: the one under the thumb during a drag, else `settled`. */
   at(settled) {
     return this.dragged ?? settled;
+  }
+
+  rename(name, ends) {
+    if (this.input.ariaLabel !== name) this.input.ariaLabel = name;
+    [this.name, ...this.ends].forEach((element, at) => write(element, [name, ...ends][at]));
   }
 
   show(stop, text, counts) {

@@ -1,15 +1,15 @@
-// Replaying Python's trace: round by round, and within a round phase by phase.
+// Playing a script: round by round, and within a round phase by phase.
 
 import { clamp, counted, h, icon, iconButton, rebuild, reveal, whole, write } from "./dom.js";
-import { KEPT } from "./fates.js";
-import { division } from "./geometry.js";
-import { overlapOf, sentence } from "./wording.js";
+import { scriptFor } from "./scripts.js";
+import { sentence } from "./wording.js";
 
-const LINES = { sort: 0, pick: 2, capped: 2, stays: 4, goes: 4, removals: 5, none: 3, done: 6 };
+export const STATE_COLOURS = { queue: "plain", kept: "kept", going: "removed" };
+const REST_MS = 500; // Python hears of the step only for the link's sake, so there is no hurry
 
 export class Steps {
   round = 0; // 0 is the sorting; after the last round comes the result
-  phase = 0; // the pick, then each rival, then the removals
+  phase = 0;
   now = null;
 
   constructor(app, page) {
@@ -31,56 +31,42 @@ export class Steps {
       h(".telling", {}, this.sentence, this.division));
   }
 
-  go(round, phase = 0) {
-    if (!this.now) return;
-    this.round = clamp(round, 0, this.picks.length + 1);
+  get lastPhase() {
+    return this.round && this.round <= this.script.picks.length ? this.script.phases(this.round - 1) - 1 : 0;
+  }
+
+  place(round, phase) {
+    this.round = clamp(round, 0, this.script.picks.length + 1);
     this.phase = clamp(phase, 0, this.lastPhase);
-    this.app.selected = null;
-    this.app.refresh();
+  }
+
+  go(round, phase = 0) {
+    const { app } = this, key = String(app.data.key);
+    if (!this.now) return;
+    this.place(round, phase);
+    app.selected = null;
+    clearTimeout(this.resting);
+    const tell = () => !this.timer && this.element.isConnected && key === String(app.data.key) && app.look({ step: [this.round, this.phase] });
+    this.resting = setTimeout(tell, REST_MS);
+    app.refresh();
   }
 
   step(by) {
+    if (!this.now) return;
     const phase = this.phase + by;
     if (phase < 0) this.go(this.round - 1, Infinity);
     else if (phase > this.lastPhase) this.go(this.round + 1);
     else this.go(this.round, phase);
   }
 
-  get lastPhase() {
-    return this.picks[this.round - 1] === undefined ? 0 : this.rivals.length + 1;
-  }
-
-  /** The boxes still queued that this round's pick touches, or removes without touching. */
-  get rivals() {
-    const picked = this.picks[this.round - 1], { scene, data } = this.app, { remover } = this.trace;
-    if (this.listed?.picks !== this.picks || this.listed.picked !== picked) {
-      const { groups } = data.arrays, rivals = [];
-      for (let i = picked + 1; i < this.page.fates.passing; i++) {
-        const queued = groups[i] === groups[picked] && (remover[i] < 0 || remover[i] >= picked);
-        if (queued && (remover[i] === picked || division(scene.box(i), scene.box(picked), data.extra).box)) rivals.push(i);
-      }
-      this.listed = { picks: this.picks, picked, rivals };
-    }
-    return this.listed.rivals;
-  }
-
-  /** Whether box `i` is still in the queue. */
-  waiting(i) {
-    if (!this.now || i >= this.page.fates.passing) return false;
-    const { kind, picked, rival } = this.now, by = this.trace.remover[i];
-    if (picked === undefined) return kind === "sort";
-    if (by !== picked) return (by < 0 ? i : by) > picked;
-    return this.phase === 0 || i > rival;
-  }
-
   toggle() {
     if (this.timer || !this.now) return this.pause();
     if (this.now.kind === "done") this.go(0);
     const tick = () => {
-      if (!this.now || this.round > this.picks.length || !this.element.isConnected) return this.pause();
+      if (!this.now || this.round > this.script.picks.length || !this.element.isConnected) return this.pause();
       this.step(1);
       const onRival = this.phase > 0 && this.phase < this.lastPhase;
-      this.timer = setTimeout(tick, onRival ? clamp(5000 / this.rivals.length, 40, 1600) : 1400);
+      this.timer = setTimeout(tick, onRival ? clamp(5000 / this.lastPhase, 40, 1600) : 1400);
     };
     this.timer = setTimeout(tick, 300);
     this.app.refresh();
@@ -104,65 +90,42 @@ export class Steps {
   }
 
   update() {
-    const { app, page } = this, { fates, stops: [stop] } = page, on = app.view.name === "steps";
+    const { app, page: { fates } } = this, on = app.view.name === "steps";
     reveal(this.element, on);
     reveal(this.code, on && app.selected === null);
-    const trace = on && fates.passing > 0 && fates.trace(stop);
-    if (String(app.data.key) !== this.scene) [this.scene, this.round, this.phase] = [String(app.data.key), 0, 0];
+    if (String(app.data.key) !== this.scene) [this.scene, [this.round, this.phase]] = [String(app.data.key), app.view.step];
+    const made = [on, fates, fates.stop, fates.cut, app.scene];
+    if (made.some((part, k) => part !== this.made?.[k])) this.script = on ? scriptFor(app.scene, fates) : null;
+    this.made = made;
     this.now = this.spotlight = null;
-    if (!trace) { // during a drag the picture shows the result; the steps return on release
-      write(this.sentence, fates.passing ? "Let go to see the steps at this setting." : "No boxes enter NMS, so there are no steps.");
+    if (!this.script) { // the picture shows the result meanwhile
+      const waiting = !app.data.readOnly ? "Let go to see the steps at this setting." : `This page has the steps for ${fates.run.words.dial[0]} ${fates.run.stop / 100}.`;
+      write(this.sentence, fates.passing ? waiting : "No boxes enter NMS, so there are no steps.");
       return write(this.division, "");
     }
-    if (trace.remover !== this.trace?.remover || fates.passing !== this.passing) {
-      Object.assign(this, { trace, passing: fates.passing, picks: [] });
-      for (let i = 0; i < fates.passing; i++) if (trace.remover[i] < 0) this.picks.push(i);
-      this.round = Math.min(this.round, this.picks.length + 1);
-      this.phase = Math.min(this.phase, this.lastPhase);
-    }
-    this.now = this.moment(stop);
-    this.show(stop);
+    this.place(this.round, this.phase);
+    const inRound = this.round > 0 && this.round <= this.script.picks.length;
+    this.now = inRound ? this.script.at(this.round - 1, this.phase) : this.script.ends(this.round > 0);
+    this.show(fates);
   }
 
-  moment(stop) {
-    const picked = this.picks[this.round - 1], { remover } = this.trace;
-    if (picked === undefined) return { kind: this.round ? "done" : "sort" };
-    if (this.phase === 0) return { kind: this.page.fates.of(picked, stop) === KEPT ? "pick" : "capped", picked };
-    const rival = this.rivals[this.phase - 1];
-    if (rival !== undefined) return { kind: remover[rival] === picked ? "goes" : "stays", picked, rival };
-    const removed = this.rivals.filter((i) => remover[i] === picked);
-    return { kind: removed.length ? "removals" : "none", picked, removed };
-  }
-
-  show(stop) {
-    const { app, page: { fates }, picks, round } = this, { scene, data } = app;
-    const { kind, picked, rival, removed } = this.now;
-    const values = { count: counted(fates.passing, "box", "boxes"), kept: whole(fates.counts[stop]) };
-    let shared = null;
+  show(fates) {
+    const { round, script: { picks } } = this, { words, byClass } = fates.run;
+    const { kind, line, picked, rival, shared, state, scene } = this.now;
+    const values = { count: counted(fates.passing, "box", "boxes"), kept: whole(fates.count()), overlap: shared?.overlap, ...this.now.words };
     if (picked !== undefined) {
-      Object.assign(values, { box: scene.title(picked), score: scene.scores[picked].toFixed(2) });
-      this.spotlight = { boxes: [[picked, fates.of(picked, stop) === KEPT ? "kept" : "ignored"]] };
+      Object.assign(values, { box: scene.title(picked), score: scene.scores[picked].toFixed(2), rival: rival >= 0 && scene.title(rival) });
+      const boxes = [picked, rival].filter((i) => i >= 0).map((i) => [i, STATE_COLOURS[state(i)] ?? "ignored"]);
+      this.spotlight = { ...shared, boxes, scene };
     }
-    if (rival !== undefined) {
-      shared = overlapOf(app, picked, rival, stop, kind === "goes" ? this.trace.overlap[rival] : undefined);
-      Object.assign(values, { rival: scene.title(rival), overlap: shared.overlap });
-      Object.assign(this.spotlight, shared).boxes.push([rival, kind === "goes" ? "removed" : "plain"]);
-    }
-    if (removed) {
-      let left = 0;
-      for (let i = picked; i < fates.passing; i++) left += this.waiting(i);
-      const names = removed.length > 4 ? counted(removed.length, "box", "boxes") : removed.map((i) => scene.title(i)).join(", ");
-      Object.assign(values, { removed: names, left: whole(left) });
-    }
-    write(this.sentence, sentence(data.words.steps[kind], app, stop, values));
+    write(this.sentence, sentence(words.steps[kind], fates, values));
     write(this.division, shared?.written ?? "");
     write(this.where, picked === undefined ? (round ? "Done" : "Sort") : `Round ${whole(round)} of ${whole(picks.length)}`);
     Object.assign(this.scrubber, { max: picks.length + 1, value: round });
     this.scrubber.style.setProperty("--at", round / (picks.length + 1));
     this.playing.ariaLabel = this.playing.title = this.timer ? "Pause" : "Play";
     rebuild(this.playing, Boolean(this.timer), () => [icon(this.timer ? "pause" : "play")]);
-    const lines = data.words.code.map((line) => sentence(line, app, stop, { scope: data.byClass ? ", same class" : "" }));
-    rebuild(this.code, [lines, LINES[kind]], () =>
-      lines.map((line, at) => h("code", at === LINES[kind] ? { "aria-current": "step" } : {}, line)));
+    const lines = words.code.map((text) => sentence(text, fates, { scope: byClass ? ", same class" : "" }));
+    rebuild(this.code, [lines, line], () => lines.map((text, at) => h("code", at === line ? { "aria-current": "step" } : {}, text)));
   }
 }

@@ -1,6 +1,7 @@
 // The drawing tools, their menu and the keyboard.
 
-import { h, icon, iconButton, reveal, segments } from "./dom.js";
+import { h, icon, iconButton, press, reveal, segments } from "./dom.js";
+import { copyLink, savePicture } from "./sharing.js";
 
 const SHORTCUTS = [
   ["V, B, T", "select, draw a candidate, draw a truth"],
@@ -16,9 +17,10 @@ const SHORTCUTS = [
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Toolbar {
-  constructor(app, { candidates }) {
-    this.app = app;
-    this.names = candidates ? { v: "select", b: "candidate", t: "truth" } : { v: "select", t: "truth" };
+  /** `kinds` are the boxes that can be drawn on this page. */
+  constructor(app, kinds) {
+    const candidates = kinds.includes("candidate");
+    Object.assign(this, { app, kinds, names: { v: "select", ...(candidates && { b: "candidate" }), t: "truth" } });
     const words = { select: "Select", candidate: "Draw candidate", truth: "Draw truth" };
     const options = Object.values(this.names).map((name) => [name, [icon(name), h("span.word", {}, words[name])]]);
     this.tools = segments("Tool", Object.fromEntries(options), (tool) => app.choose(tool));
@@ -31,29 +33,35 @@ export class Toolbar {
     this.menu = h("details.menu", {},
       h("summary.square", { title: "More", "aria-label": "More" }, icon("more")),
       h(".sheet", {},
-        candidates && h("button", { onclick: act("clear", { truth: false }) }, "Delete all candidates"),
-        h("button", { onclick: act("clear", { truth: true }) }, "Delete all truths"),
-        this.reset,
+        h("button", { onclick: () => { this.menu.open = false; savePicture(app); } }, "Save this view as a PNG"),
+        (this.clearing = h(".clearing", {},
+          ...kinds.map((kind) => h("button", { onclick: act("clear", { truth: kind === "truth" }) }, `Delete all ${kind}s`)), this.reset)),
         h("dl", {}, ...SHORTCUTS.flatMap(([keys, what]) => [h("dt", {}, keys), h("dd", {}, what)]))));
     this.scatter = candidates && h("button", {
       title: "Scatter simulated candidates around the truths", "aria-label": "Scatter", onclick: act("scatter"),
     }, icon("scatter"), h("span.word", {}, "Scatter"));
-    this.editing = h(".row", {}, this.tools, this.scatter, this.undo, this.redo);
+    this.editing = h(".row.editing", {}, this.tools, this.scatter, this.undo, this.redo);
     const fit = iconButton("fit", "Fit the picture", () => app.stage.fit(app.data.frame));
-    this.element = h(".row.tools", {}, this.editing, fit, this.menu);
+    const share = !app.data.readOnly && h(".share", {}, iconButton("link", "Copy a link to this view", () => copyLink(app)));
+    this.present = iconButton("present", "Present", () => app.look({ presenting: !app.view.presenting }));
+    this.element = h(".row.tools", {}, this.editing, fit, share, this.present, this.menu);
     app.element.addEventListener("pointerdown", (event) => {
       if (!this.menu.contains(event.target)) this.menu.open = false;
     });
   }
 
+  get draws() {
+    return this.app.editable && this.kinds.length > 0 && !this.app.data.lesson;
+  }
+
   update() {
-    const { data, tool, link, editable } = this.app;
+    const { data, tool, link } = this.app;
     this.tools.show(tool);
     this.undo.disabled = !data.canUndo && !link.pending.length;
     this.redo.disabled = !data.canRedo;
     this.reset.disabled = !data.canReset;
-    reveal(this.editing, editable);
-    reveal(this.menu, editable);
+    for (const part of [this.editing, this.clearing]) reveal(part, this.draws);
+    press(this.present, Boolean(this.app.view.presenting));
   }
 
   /** Whether the key meant something. */
@@ -68,6 +76,7 @@ export class Toolbar {
       app.editor.abandon();
       app.choose("select");
       app.select(null);
+      if (app.view.presenting) app.look({ presenting: false });
     } else if (["+", "=", "-"].includes(key)) {
       stage.zoom(key === "-" ? 0.8 : 1.25);
     } else if (key === "0") {
@@ -78,9 +87,9 @@ export class Toolbar {
       app.select(scene.ids[first + next] ?? null);
     } else if (!app.editable) {
       return false;
-    } else if (this.names[key]) {
+    } else if (this.names[key] && this.draws) {
       app.choose(this.names[key]);
-    } else if (i >= 0 && (key === "delete" || key === "backspace")) {
+    } else if (i >= 0 && this.draws && (key === "delete" || key === "backspace")) {
       app.edit({ op: "remove", id });
     } else if (i >= 0 && ARROWS[event.key]) {
       const far = event.shiftKey ? 10 : 1;

@@ -14,6 +14,7 @@ from nmsviz.core.layout import Layout, Order
 from nmsviz.sources.collector import Collector, Rows
 
 LAYOUT = Layout(Order.CORNER_SIZE)
+_BATCH = 200_000
 
 
 # Only these fields are decoded, which skips the segmentations that make up most of a file.
@@ -122,10 +123,17 @@ def read_dataset(document: Document, file: str, out: Collector) -> Ids:
 
 def read_results(items: list[Any], file: str, out: Collector, known: Ids) -> None:
     source = out.begin(Source(file, "COCO results", LAYOUT, "result"))
-    out.take(_rows(items, source, Ids(dict(known.images), known.classes), out, closed=False))
+    ids = Ids(dict(known.images), known.classes)
+    for first in range(
+        1, len(items) + 1, _BATCH
+    ):  # each batch's objects go before the next is read
+        out.take(_rows(items[:_BATCH], source, ids, out, closed=False, first=first))
+        del items[:_BATCH]
 
 
-def _rows(items: list[Any], source: int, ids: Ids, out: Collector, closed: bool) -> Rows:
+def _rows(
+    items: list[Any], source: int, ids: Ids, out: Collector, closed: bool, first: int = 1
+) -> Rows:
     """`closed`: the file lists its images, so an unknown id is a fault and not a new image."""
 
     @cache
@@ -140,7 +148,7 @@ def _rows(items: list[Any], source: int, ids: Ids, out: Collector, closed: bool)
     def label(identifier: Any) -> str:
         return ids.classes.get(key(identifier), key(identifier))
 
-    numbers: Any = range(1, len(items) + 1)
+    numbers: Any = range(first, first + len(items))
     items = [a if type(a) is Annotation else Annotation() for a in items]
     try:
         images, labels = [image(a.image_id) for a in items], [label(a.category_id) for a in items]
@@ -152,12 +160,12 @@ def _rows(items: list[Any], source: int, ids: Ids, out: Collector, closed: bool)
         for at, item in enumerate(items):
             if not sound[at]:
                 words = f"bbox is {quoted(item.bbox)}. Give [left, top, width, height]."
-                out.complain(source, at + 1, words, images[at])
+                out.complain(source, at + first, words, images[at])
             elif images[at] < 0:
                 sound[at] = False
                 out.complain(
                     source,
-                    at + 1,
+                    at + first,
                     f'image_id {quoted(item.image_id)} is not in "images". Add it there.',
                 )
         items, numbers, images, labels = (
