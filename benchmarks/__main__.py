@@ -3,7 +3,16 @@
 import subprocess
 import sys
 
-ALL = ("suppression", "anchors", "datasets", "tuning", "browser")
+ALL = (
+    "suppression",
+    "methods",
+    "anchors",
+    "datasets",
+    "tuning",
+    "commands",
+    "browser",
+    "classroom",
+)
 
 for name in sys.argv[1:] or ALL:
     print(f"\n### {name}\n\n| What | Times | Result | Target |\n|---|---|---|---|", flush=True)

@@ -61,7 +61,7 @@ def test_a_yolo_copy_keeps_its_other_lines(run, write, tmp_path):
     }
     run(
         "audit",
-        write("set.zip", zipped(files | {"../../out.md": "x"})),
+        write("set.zip", zipped(files | {"/out.md": "x"})),
         "--repair",
         tmp_path / "new/fixed",
     )

@@ -54,3 +54,6 @@ def main() -> None:
     except InputError as error:
         typer.echo("nmsviz: " + "".join(filter(str.isprintable, str(error))), err=True)
         sys.exit(2)
+    except MemoryError:
+        typer.echo("nmsviz: this machine has too little memory for these files.", err=True)
+        sys.exit(2)

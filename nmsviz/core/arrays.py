@@ -23,5 +23,8 @@ def kernel(function: F) -> F:
     import numba
 
     # Without inlining, loops that call the overlap test do not vectorise.
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "forceinline": True}
-    return cast(F, numba.njit(function, **options))
+    options = {"nogil": True, "error_model": "numpy", "forceinline": True}
+    try:
+        return cast(F, numba.njit(function, cache=True, **options))
+    except RuntimeError:  # no folder that it may write to
+        return cast(F, numba.njit(function, **options))

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nmsviz.core import limits
 from nmsviz.core.arrays import Ints
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
 from nmsviz.sources.catalogue import stem
 from nmsviz.sources.files import base_name
+from nmsviz.sources.pictures import Picture
 from nmsviz.suppression import explain
 from nmsviz.suppression.ranking import best_first, rank
 from nmsviz.suppression.settings import Settings
@@ -47,6 +49,7 @@ def suppress(dataset: Dataset, settings: Settings, picture: str | None = None) -
     for image in images:
         these = dataset.on_image(image)
         these = these[~boxes.truth[these]]
+        limits.require_few(len(these), file)
         found = boxes[these]
         trace = Trace.of(rank(found.xyxy, found.scores, found.labels, settings), settings)
         kept.append(these[trace.kept])
@@ -55,11 +58,17 @@ def suppress(dataset: Dataset, settings: Settings, picture: str | None = None) -
         entered += int((trace.fate != Fate.UNDER_CUT).sum())
         if len(images) == 1 and settings.method == "greedy":
             notes += explain.notes(trace)
-            notes += filter(None, [explain.already_suppressed(Sweep.of(trace.ranking, settings))])
+            if trace.overlap.max(initial=0) <= 0.7:  # else it is raw, and a sweep would be wasted
+                notes += filter(
+                    None, [explain.already_suppressed(Sweep.of(trace.ranking, settings))]
+                )
     everything = np.concatenate(kept)
     if len(images) > 1:
         everything.sort()
         everything = everything[best_first(final.scores[everything])]
+    for image in images if picture else ():
+        if photo := dataset.images.files[image]:
+            Picture.of(photo)  # a picture that was named must be readable
     return Outcome(everything, final, entered, images, notes)
 
 

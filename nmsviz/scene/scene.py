@@ -11,7 +11,6 @@ from nmsviz.core import limits
 from nmsviz.core.arrays import Flags, Ints
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Source
-from nmsviz.core.errors import InputError
 from nmsviz.sources.pictures import Picture
 from nmsviz.suppression import explain
 from nmsviz.suppression.ranking import Ranking, rank
@@ -36,12 +35,7 @@ class Scene:
     credit: str = ""
 
     def __post_init__(self) -> None:
-        if len(self.boxes) > limits.BOXES_IN_SCENE:
-            raise InputError(
-                f"has {len(self.boxes):,} boxes; the limit for one image is "
-                f"{limits.BOXES_IN_SCENE:,}. Drop the lowest scores first.",
-                self.name,
-            )
+        limits.require_few(len(self.boxes), self.name)
 
     @cached_property
     def candidates(self) -> Boxes:

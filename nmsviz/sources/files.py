@@ -13,10 +13,18 @@ from pathlib import Path
 
 from nmsviz.core import limits
 from nmsviz.core.dataset import File
-from nmsviz.core.errors import InputError
+from nmsviz.core.errors import InputError, quoted
 
 _STRAY = re.compile(r"(^|/)(__MACOSX/|\.[^/.]|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
-_READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError)
+_READ_ERRORS = (
+    OSError,
+    EOFError,
+    zlib.error,
+    zipfile.BadZipFile,
+    RuntimeError,
+    ValueError,
+    MemoryError,
+)
 
 
 def in_memory(name: str, data: bytes) -> File:
@@ -92,6 +100,8 @@ def _read(path: str, most: int) -> bytes:
 def _checked(name: str, read: Callable[..., bytes], *arguments: object) -> bytes:
     try:
         return read(*arguments)
+    except InputError:
+        raise
     except _READ_ERRORS as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot be read ({reason}). Copy it again.", name) from None
@@ -102,8 +112,9 @@ def _guarded(name: str, read: Callable[[], bytes]) -> File:
 
 
 def _members(file: File) -> Iterator[File]:
+    data = file.read()
     try:
-        archive = zipfile.ZipFile(io.BytesIO(file.read()))
+        archive = zipfile.ZipFile(io.BytesIO(data))
     except _READ_ERRORS as error:
         raise InputError(f"not a readable zip ({error}). Zip it again.", file.name) from None
     entries = [entry for entry in archive.infolist() if not entry.is_dir()]
@@ -113,18 +124,24 @@ def _members(file: File) -> Iterator[File]:
         raise _too_large(file)
     for entry in sorted(entries, key=lambda entry: entry.filename):
         name = entry.filename.replace("\\", "/")
+        if ".." in name.split("/"):
+            raise InputError(
+                f"{quoted(name)} climbs out of its folder. Zip the folder itself.", file.name
+            )
         if not _STRAY.search(name):
             yield _guarded(f"{file.name}/{name}", partial(archive.read, entry))
 
 
 def _gunzip(file: File) -> bytes:
-    whole = io.BytesIO()
-    with gzip.open(io.BytesIO(file.read())) as stream:
-        while chunk := stream.read(1 << 22):
-            whole.write(chunk)
-            if whole.tell() > limits.UNPACKED_BYTES:
+    data, size = file.read(), 0
+    with gzip.open(io.BytesIO(data)) as stream:
+        # Deflate swells at most 1,032 times. Measure first, keeping nothing, if that could be too
+        # much.
+        while len(data) * 1032 > limits.UNPACKED_BYTES and (chunk := stream.read(1 << 22)):
+            if (size := size + len(chunk)) > limits.UNPACKED_BYTES:
                 raise _too_large(file)
-    return whole.getvalue()
+        stream.seek(0)
+        return stream.read()
 
 
 def _too_large(file: File, limit: str = f"{limits.UNPACKED_BYTES / 1e9:g} GB") -> InputError:

@@ -8,6 +8,7 @@ from typing import Unpack
 
 import numpy as np
 
+from nmsviz.core import limits
 from nmsviz.core.arrays import STOPS, Floats, Ints, Masks
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
@@ -59,6 +60,10 @@ class Tuning:
         self.crowd = boxes.crowd[self.truths.boxes]
         found = np.flatnonzero(~boxes.truth & (image >= 0))
         found = found[stable_order(image[found])]
+        limits.require_few(
+            np.bincount(image[found]).max(initial=0),
+            self.dataset.place(found[0])[0] if len(found) else "",
+        )
         ranking = rank(boxes.xyxy.take(found, 0), boxes.scores[found], None, settings)
         if ranking.rules.extra and self.dataset.unscaled.any():
             raise InputError(

@@ -25,6 +25,7 @@ from nmsviz.suppression.settings import Settings
 from nmsviz.workspace.sheet import Sheet
 
 T = TypeVar("T")
+_IDLE_SHEETS = 20
 Key = tuple[str, int]  # a collection's id, and an image's number in it
 
 
@@ -154,6 +155,15 @@ class Workspace:
         image = self.collections[collection].image if image is None else image
         scene = self.sheet((collection, image)).scene
         self.current, self.collections[collection].image = collection, image
+        # Images that were only looked at can be opened again, so they need not all be held.
+        idle = [
+            key
+            for key, sheet in self.sheets.items()
+            if self.collections[key[0]].dataset
+            and not (sheet.edited or sheet.future or key == self.key)
+        ]
+        for key in idle[:-_IDLE_SHEETS]:
+            del self.sheets[key]
         truths = collection not in BUNDLED or not len(scene.candidates)
         self.look(
             pair=None, cell=None, anchor=None, focus=focus, truths=truths, step=(0, 0), pixel=None
