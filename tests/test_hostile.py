@@ -86,7 +86,8 @@ SEEDS = {
     "coco.json": json.dumps(coco([[1, 2, 3, 4]])),
     "results.json": '[{"image_id": 1, "category_id": 2, "bbox": [1, 2, 3, 4], "score": 0.5}]',
     "rows.json": '{"boxes": [[1, 2, 3, 4]], "scores": [0.5], "labels": ["a"]}',
-    "labelme.json": '{"shapes": [{"label": "a", "points": [[1, 2], [3, 4]], "shape_type": "circle"}], "imageData": "AA==", "imageWidth": 9}',
+    "labelme.json": '{"shapes": [{"label": "a", "points": [[1, 2], [3, 4]], "shape_type": "circle"}],'
+    ' "imageData": "AA==", "imageWidth": 9}',
     "studio.json": json.dumps([{"data": {"image": "a"}, "annotations": [{"result": [REGION]}]}]),
     "voc.xml": "<annotation><size><width>9</width><height>9</height></size><object><name>a</name><bndbox>"
     "<xmin>1</xmin><ymin>2</ymin><xmax>3</xmax><ymax>4</ymax></bndbox></object></annotation>",
@@ -157,6 +158,18 @@ def test_damaged_files_give_a_result_or_a_message(name):
 
     seed = SEEDS[name]
     assert outcomes(attempt, seed.encode() if isinstance(seed, str) else seed) > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", b'[{"box": [1, 2, 3, 4], "class": "\\ud800"}]'),
+        ("a.zip", zipped({"a.csv": CLASSIC_CSV, "ZZZZ": ""}).replace(b"ZZZZ", b"\0ZZZ")),
+    ],
+    ids=["half a surrogate pair", "a member with no name"],
+)
+def test_what_fuzzing_found(name, content):
+    assert b"bbox" in convert(nmsviz.load(in_memory(name, content)), "coco").content
 
 
 def test_damaged_links_give_a_page_or_a_message():

@@ -159,7 +159,7 @@ LESSONS = {
         options=("#2", "#3", "#4"),
     ),
     "threshold": Lesson(
-        "0.4 against 0.6",
+        "Choosing a threshold: 0.4 against 0.6",
         cache(_neighbours),
         (
             "A low threshold removes duplicates, and true neighbours with them. "
@@ -170,7 +170,7 @@ LESSONS = {
         "In Result, find a threshold with one box for each object.",
         _one_each,
         "A range of thresholds works here. In a tighter crowd, none does.",
-        ("iou", "count", "views", "judge"),
+        ("iou", "count", "views", "judge", "steps"),
         View(judge=True),
     ),
     "limits": Lesson(

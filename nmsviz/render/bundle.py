@@ -26,7 +26,11 @@ const load = () => {
 def script() -> str:
     """Code that defines `load()`, which gives a promise of main.js."""
     sources = {path.name: path.read_text("utf-8") for path in sorted(FOLDER.glob("*.js"))}
-    styles = "".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.css"), reverse=True))
+    # The general rules first, so that a page's own can override them.
+    sheets = sorted(
+        FOLDER.glob("*.css"), key=lambda path: (path.stem not in ("controls", "viewer"), path)
+    )
+    styles = "".join(path.read_text("utf-8") for path in sheets)
     sources["styles.js"] = f"export const STYLES = {json.dumps(styles)};"
     order = TopologicalSorter({name: _IMPORT.findall(code) for name, code in sources.items()})
     listed = json.dumps([(name, sources[name]) for name in order.static_order()])

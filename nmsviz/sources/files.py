@@ -87,8 +87,9 @@ def unpacked(files: Iterable[File]) -> Iterator[File]:
 
 
 def _stored(path: str) -> File:
+    name = path.encode("utf-8", "replace").decode()  # a file's name need not be valid text
     return File(
-        path, partial(_checked, path, _read, path, -1), partial(_checked, path, _read, path, 8192)
+        name, partial(_checked, name, _read, path, -1), partial(_checked, name, _read, path, 8192)
     )
 
 
@@ -117,7 +118,7 @@ def _members(file: File) -> Iterator[File]:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except _READ_ERRORS as error:
         raise InputError(f"not a readable zip ({error}). Zip it again.", file.name) from None
-    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in "/"]
     if len(entries) > limits.UNPACKED_FILES:
         raise _too_large(file, f"{limits.UNPACKED_FILES:,} files")
     if sum(entry.file_size for entry in entries) > limits.UNPACKED_BYTES:

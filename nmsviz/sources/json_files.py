@@ -10,6 +10,8 @@ from nmsviz.core.dataset import File
 from nmsviz.core.errors import InputError
 from nmsviz.sources.files import text
 
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+
 
 def decode(file: File, shape: Any) -> Any:
     """The file's value as `shape`; None if it has another shape."""
@@ -28,6 +30,8 @@ def decode(file: File, shape: Any) -> Any:
 
 
 def _leniently(content: str, file: str) -> Any:
+    # Half a surrogate pair is no text, and nothing could write it out again.
+    content = _ESCAPE.sub(lambda found: "\ufffd" if found[1] else found[0], content)
     try:
         try:
             return json.loads(content)

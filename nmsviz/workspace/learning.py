@@ -37,7 +37,7 @@ def payload(own: Workspace) -> Payload:
             edges_payload(scene) if lesson.page == "edges" else explore_payload(scene, view)
         )
     answered = view.answer is not None or not lesson.options
-    solved, at = answered and lesson.solved(scene, own.preset, view), keys.index(own.lesson)
+    solved, at = answered and bool(lesson.solved(scene, own.preset, view)), keys.index(own.lesson)
     meta["notes"], meta["lesson"] = (
         [],
         {

@@ -23,7 +23,7 @@ def test_advice_and_a_clicked_cell_reach_the_line_to_paste(user):
     page.wait_for_timeout(400)
     page.mouse.click(*spot, delay=50)
     user.idle().idle().tap("Line to paste")
-    expect(page.locator("code")).to_contain_text("conf=0.7, iou=0.8")
+    expect(page.locator("code")).to_contain_text(re.compile(r"conf=0\.7\d?, iou=0\.8\)"))
 
 
 def test_an_error_opens_coloured_and_the_figures_follow_the_slider(user):

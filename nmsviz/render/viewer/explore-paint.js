@@ -1,6 +1,6 @@
 // What Explore draws on the picture, view by view.
 
-import { FATE_COLOURS, KEPT, OVER_CAP, REMOVED } from "./fates.js";
+import { KEPT, OVER_CAP, REMOVED } from "./fates.js";
 import { DASHED, DOTTED, group, label, outline, photo, shade } from "./paint.js";
 import { best, many } from "./raster.js";
 import { TRUTH } from "./scene.js";
@@ -49,7 +49,7 @@ export function paintExplore(pane, at, page) {
   if (spotlight) paintSpotlight(pane, lit, spotlight);
   const hovered = scene.find(app.hovered);
   if (hovered >= 0) {
-    const colour = scene.is(hovered, TRUTH) ? "truth" : FATE_COLOURS[fates.of(hovered)];
+    const colour = scene.is(hovered, TRUTH) ? "truth" : page.colourOf(hovered, fates);
     shade(pane, scene.box(hovered), colour, 0.18);
     outline(pane, [scene.box(hovered)], colour, { width: 3 });
   }
@@ -87,6 +87,6 @@ function paintSpotlight(pane, scene, { boxes, division, members = [] }) {
   if (division?.box) shade(pane, division.box, "changed", 0.38);
   outline(pane, members.slice(0, 300), "removed", { width: 1.5, dash: DASHED });
   for (const [i, colour] of boxes.toReversed()) {
-    outline(pane, [scene.box(i)], colour, { width: 3, dash: colour === "removed" ? DASHED : [] });
+    outline(pane, [scene.box(i)], colour, { width: 3, dash: ["removed", "error"].includes(colour) ? DASHED : [] });
   }
 }

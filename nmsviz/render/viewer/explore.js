@@ -96,6 +96,10 @@ export class Explore {
     return Boolean(this.app.view.judge) && this.app.view.name !== "steps" && this.sides.every((side) => side.judged);
   }
 
+  colourOf(i, side) {
+    return this.judging && side.of(i) === KEPT && side.verdict(i) === "false" ? "error" : FATE_COLOURS[side.of(i)];
+  }
+
   isMissed(i, side = this.fates) {
     const { scene } = this.app;
     return !scene.is(i, CROWD) && side.missed(i - scene.ranked);

@@ -59,7 +59,7 @@ export class Table {
 
   follow(positions, i) {
     const id = this.app.scene.ids[i];
-    if (id === this.followed) return;
+    if (id === this.followed || !this.height) return;
     this.followed = id;
     const top = positions.indexOf(i) * ROW;
     if (top >= 0 && (top < this.top || top + ROW > this.top + this.height)) {

@@ -1,7 +1,7 @@
 // The card that says why the selected box lived or died, and edits it.
 
 import { beside, h, percent, rebuild, reveal, stopText, svg, write } from "./dom.js";
-import { FATE_COLOURS, KEPT, REMOVED } from "./fates.js";
+import { KEPT, REMOVED } from "./fates.js";
 import { field } from "./fields.js";
 import { CROWD, SIMULATED, TRUTH } from "./scene.js";
 import { overlapOf, sentence } from "./wording.js";
@@ -93,7 +93,7 @@ export class Why {
     const i = selected >= 0 || this.page.steps.now ? selected : scene.find(app.hovered);
     if (i < 0) return null;
     if (i >= scene.ranked) return { boxes: [[i, scene.is(i, TRUTH) ? "truth" : "plain"]] };
-    const cause = this.cause(i, fates), own = [i, FATE_COLOURS[fates.of(i)]], members = this.members(i, fates);
+    const cause = this.cause(i, fates), own = [i, this.page.colourOf(i, fates)], members = this.members(i, fates);
     const shown = fates.leaving(scene);
     if (fates.boxes && cause) shown.xyxy.set(scene.box(i), 4 * i);
     return {

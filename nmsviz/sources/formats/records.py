@@ -3,6 +3,7 @@
 import ast
 import io
 import re
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def from_array(file: File) -> Table:
     data = file.read()
     try:
         array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
-    except (ValueError, EOFError, SyntaxError, MemoryError):
+    except (ValueError, EOFError, SyntaxError, MemoryError, TokenError, TypeError, OverflowError):
         raise InputError(
             "not a plain numeric array (pickled objects are never loaded). "
             "Save it with numpy.save(path, numpy.asarray(rows, float)).",
@@ -81,7 +82,8 @@ def _literal(node: ast.expr) -> Any:
         return {_literal(k): _literal(v) for k, v in zip(node.keys, node.values, strict=True) if k}
     if isinstance(node, ast.Name | ast.Attribute):  # nan, np.inf: left for the row check to name
         return ast.unparse(node)
-    return ast.literal_eval(node)
+    value = ast.literal_eval(node)
+    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else value
 
 
 def _rows_in(record: dict[Any, Any], file: str) -> list[Any]:
