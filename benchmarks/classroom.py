@@ -1,8 +1,10 @@
 """Thirty users on one server. Each speaks Streamlit's protocol, as thirty browsers would swamp it."""
 
 import asyncio
+import gzip
 import json
 import random
+import tempfile
 import time
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import websockets
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from benchmarks import tuning
 from benchmarks.common import ms, report
 from tests.browser.driver import serving
 
@@ -24,14 +27,15 @@ MOVES = [
 
 
 class Student:
-    def __init__(self, socket):
+    def __init__(self, socket, name="learn"):
+        self.name = name
         self.socket, self.n, self.data, self.page = socket, 0, {}, ""
 
     async def ask(self, edit=None):
         """Seconds until the run is over. An error on the page fails the benchmark."""
         message, start = BackMsg(), time.perf_counter()
         rerun = message.rerun_script
-        rerun.page_name, rerun.page_script_hash = "learn", self.page
+        rerun.page_name, rerun.page_script_hash = self.name, self.page
         if edit:
             self.n += 1
             edits, held = (
@@ -66,13 +70,15 @@ class Student:
                 return time.perf_counter() - start
 
 
+def connected(url):
+    address = url.replace("http", "ws") + "/_stcore/stream"
+    return websockets.connect(address, subprotocols=["streamlit"], max_size=None, compression=None)
+
+
 async def attend(url, duration, pause):
     times, end = [], time.perf_counter() + duration
     await asyncio.sleep(random.uniform(0, 3 * pause))
-    address = url.replace("http", "ws") + "/_stcore/stream"
-    async with websockets.connect(
-        address, subprotocols=["streamlit"], max_size=None, compression=None
-    ) as socket:
+    async with connected(url) as socket:
         student = Student(socket)
         await student.ask()
         while time.perf_counter() < end:
@@ -86,6 +92,29 @@ async def attend(url, duration, pause):
 async def session(url, users, duration, pause=2):
     return np.concatenate(
         await asyncio.gather(*(attend(url, duration, pause) for _ in range(users)))
+    )
+
+
+async def beside_a_sweep(url):
+    """Others' round trips while one user opens the Tune page, and how long that user waits."""
+    async with connected(url) as socket:
+        return await asyncio.gather(session(url, 3, 4, 0.1), Student(socket, "tune").ask())
+
+
+def sweeping():
+    results = json.loads(gzip.decompress(tuning.CANDIDATES.read_bytes()))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(*tuning.copies(folder, results, 27)) as server,
+    ):
+        asyncio.run(session(server.url, 2, 3, 0.02))
+        times, took = asyncio.run(beside_a_sweep(server.url))
+    detail = f"the sweep's user waited {ms(took)}"
+    report(
+        "Others' slowest round trip, beside a sweep of 2.4 million boxes",
+        detail,
+        times.max() * 1e3,
+        unit=" ms",
     )
 
 
@@ -114,3 +143,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    sweeping()
