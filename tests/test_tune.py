@@ -315,3 +315,11 @@ def test_the_opencv_line_keeps_the_same_boxes(more):
     expected = nmsviz.nms(boxes, scores, classes=np.array(names)[ids], **chosen._asdict())
     assert (list(scope["keep"]), caveat) == (expected.tolist(), "")
     assert bool(snippets(chosen)["Detectron2"].caveat) == bool(more)
+
+
+def test_truths_for_only_some_images_are_enough():
+    truth, results = simulated(2)
+    truth["images"] = truth["images"][:1]
+    truth["annotations"] = [row for row in truth["annotations"] if row["image_id"] == 9]
+    tuned = nmsviz.tune(*opened(truth, results))
+    assert (len(tuned.images), "left out" in tuned.notes[0]) == (1, True)

@@ -30,8 +30,10 @@ def convert(dataset: Dataset, to: str) -> Output:
     if to.lower() not in WRITERS:
         raise InputError(f"Cannot write {quoted(to)}. Choose from {', '.join(WRITERS)}.")
     content, losses = WRITERS[to.lower()](dataset)
-    if any(source.format in ("COCO", "LabelMe", "CVAT") for source in dataset.sources):
-        losses.append("Only boxes are converted: masks, keypoints and other fields are not.")
+    if set(dataset.formats) - {"table", "keras-yolo3", "text rows"}:
+        losses.append(
+            "Only boxes are converted: any polygons, keypoints or other attributes are not."
+        )
     if problems := dataset.problems:
         losses.append(
             f"{len(problems):,} unreadable rows or files are left out, first {problems[0]}"

@@ -79,7 +79,8 @@ def paired(dataset: Dataset) -> Paired:
             f"{len(homeless):,} of the candidates' {len(with_candidates):,} images are not in "
             f"the truth, such as {own}"
         )
-        if 2 * len(homeless) > len(with_candidates):
+        # Labels for a part of the images are fine; too little in common is a mismatch.
+        if 2 * (len(with_candidates) - len(homeless)) < min(len(with_candidates), judged.sum()):
             raise InputError(
                 f"{words}; the truth has {theirs}. Give both the same file names or image ids."
             )

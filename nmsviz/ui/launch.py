@@ -1,5 +1,6 @@
 """Start the server."""
 
+import os
 import sys
 import threading
 import time
@@ -22,6 +23,9 @@ def launch(paths: Sequence[str], port: int | None, browser: bool) -> None:
     threading.Thread(target=_warm_up, daemon=True).start()
     options = [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
+    if not {"STREAMLIT_SERVER_ADDRESS", "STREAMLIT_SERVER_ALLOWED_HOSTS"} & os.environ.keys():
+        # Or a web page could point its own name at this machine, and read the files opened here.
+        options += [f"--server.allowedHosts={host}" for host in ("127.0.0.1", "localhost")]
     cli.main(["run", str(ROOT / "app.py"), *options, "--", *paths], prog_name="streamlit")
 
 

@@ -78,7 +78,9 @@ def store_sheet(workspace: Workspace, key: Key) -> bytes:
     ))  # fmt: skip
 
 
-def restore(workspace: Workspace, stored_state: str, stored_sheets: list[bytes]) -> None:
+def restore(
+    workspace: Workspace, stored_state: str, stored_sheets: list[bytes], reconnected: bool = False
+) -> None:
     """Raises ValueError on a damaged backup, having restored what came before the damage."""
     for data in stored_sheets:
         stored = msgspec.msgpack.decode(data, type=StoredSheet)
@@ -98,7 +100,7 @@ def restore(workspace: Workspace, stored_state: str, stored_sheets: list[bytes])
         workspace.sheets[key] = Sheet(scene, stored.edited, stored.token)
     state = msgspec.json.decode(stored_state, type=State)
     # A link that is not this tab's own last address was pasted, and goes before what was here.
-    pasted = workspace.linked not in ("", state.link)
+    pasted = workspace.linked not in ("", state.link) and not reconnected
     for key, settings in state.settings:
         if workspace.knows(key) and not (pasted and key == workspace.key):
             sheet = workspace.sheet(key)

@@ -24,6 +24,7 @@ from nmsviz.workspace.workspace import Workspace
 class _Backup(msgspec.Struct):
     state: str
     sheets: list[bytes]
+    reconnected: bool = False  # the page stayed open, so its address is not a pasted link
 
 
 class _Message(msgspec.Struct):
@@ -56,7 +57,7 @@ def receive(workspace: Workspace, raw: object) -> None:
         if message.backup and not workspace.restored:
             workspace.restored = True
             try:
-                backup.restore(workspace, message.backup.state, message.backup.sheets)
+                backup.restore(workspace, *msgspec.structs.astuple(message.backup))
             except ValueError as error:
                 workspace.error = f"Some of this tab's earlier work could not be restored: {error}"
         fresh = [

@@ -176,7 +176,7 @@ def follow(own: Workspace, text: str) -> None:
         shared.view,
         preset,
         shared.lesson,
-        tuning or own.tuning,
+        (tuning or own.tuning)._replace(method="greedy"),
     )
     notes = [
         f"This link needs the sender’s files for {shared.needs}: ask for them, and drop them here."

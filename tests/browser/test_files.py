@@ -1,13 +1,16 @@
 import io
+import socket
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from nmsviz.core.paths import ASSETS, ROOT
+from nmsviz.demo.scenes import BUNDLED
 from tests.browser.driver import serving
 from tests.samples import CLASSIC_CSV, picture, zipped
 
@@ -84,3 +87,24 @@ def test_the_wheel_runs_from_any_folder_on_the_named_files(visitor, tmp_path):
         expect(user.choose("Scene", "Horses").status).to_contain_text("Kept 5 of")
         accent = "e => getComputedStyle(e).getPropertyValue('--st-primary-color')"
         assert user.viewer.evaluate(accent) == "#0b6bcb"
+
+
+def test_nobody_sees_anothers_uploads(user, visitor, url, write):
+    user.drop(write("private.png", picture()))
+    other = visitor().open(url)
+    other.page.get_by_role("combobox", name="Scene").click()
+    expect(other.page.get_by_role("option")).to_have_count(len(BUNDLED))
+
+
+@pytest.mark.parametrize(("host", "status"), [("localhost", b"101"), ("elsewhere.invalid", b"403")])
+def test_only_this_machines_names_are_answered(url, host, status):
+    port = int(url.rpartition(":")[2])
+    lines = ["GET /_stcore/stream HTTP/1.1", f"Host: {host}:{port}", "Upgrade: websocket"]
+    lines += [
+        "Connection: Upgrade",
+        "Sec-WebSocket-Version: 13",
+        f"Sec-WebSocket-Key: {'A' * 22}==",
+    ]
+    with socket.create_connection(("127.0.0.1", port)) as connection:
+        connection.sendall("\r\n".join([*lines, "", ""]).encode())
+        assert connection.recv(99).split()[1] == status

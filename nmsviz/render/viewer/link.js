@@ -30,11 +30,11 @@ export class Link {
 
   /** Take a reply. False while this tab's earlier work is on its way to a new session. */
   receive(data, send) {
-    const isNew = data.workspace !== this.workspace;
+    const isNew = data.workspace !== this.workspace, reconnected = this.workspace !== null;
     Object.assign(this, { send, workspace: data.workspace, acknowledged: data.acknowledged });
     this.keepPicture(data);
     if (this.record.state && this.record.workspace !== data.workspace && !data.restored) {
-      if (isNew) this.offerBackup();
+      if (isNew) this.offerBackup(reconnected);
       return false;
     }
     this.backup = null;
@@ -64,10 +64,10 @@ export class Link {
     this.timer = setTimeout(() => (this.pending.length || this.backup) && this.flush(), RESEND_MS);
   }
 
-  async offerBackup() {
+  async offerBackup(reconnected) {
     await this.saving;
     const scenes = await getScenes(this.record.scenes).catch(() => []);
-    this.backup = { state: this.record.state, sheets: await Promise.all(scenes.map(base64)) };
+    this.backup = { reconnected, state: this.record.state, sheets: await Promise.all(scenes.map(base64)) };
     this.flush();
   }
 
