@@ -30,7 +30,7 @@ class Entry:
 
 def stem(name: str) -> str:
     """What two names of one image share: "C:\\x\\0007.JPG" and 7 both give "7"."""
-    base = base_name(name).casefold()
+    base = (base_name(name) if "/" in name or "\\" in name else name).casefold()
     if base.endswith(SUFFIXES):
         base = base.rpartition(".")[0]
     return base.lstrip("0") or "0" if base.isdigit() else base
@@ -59,8 +59,8 @@ class Catalogue:
         `own`: the file is about this image alone. Its `claim` is its format and whether it has
         scores: two files that claim the same are about two images.
         """
-        key, inside = stem(name), label_file[self._root :]
-        firm = split or _split(_folder(inside))
+        key, (inside, by_folder, by_name) = stem(name), _placed(label_file, self._root)
+        firm = split or by_folder
         file = (
             self._nearest(self._pictures[key], name, inside, firm)
             if key in self._pictures
@@ -69,7 +69,7 @@ class Catalogue:
         split = (
             firm
             or (self._split_of(file) if file else "")
-            or ("" if own else _split(_folder(name)) or _split(inside))
+            or ("" if own else ("/" in name and _split(_folder(name))) or by_name)
         )
         for entry in self._by_stem[key]:
             again = label_file in entry.labelled_in
@@ -122,6 +122,13 @@ class Catalogue:
             return len(parts & named), same_split, len(parts & beside), not _is_mask(file)
 
         return max(near, key=likeness)
+
+
+@lru_cache(maxsize=1)
+def _placed(label_file: str, root: int) -> tuple[str, str, str]:
+    """Its path within the dataset, its folder's split and its own. Asked once for each image."""
+    inside = label_file[root:]
+    return inside, _split(_folder(inside)), _split(inside)
 
 
 def _is_mask(file: File) -> bool:

@@ -121,13 +121,17 @@ class Collector:
             sound[at] = False
             problem = self.complain(rows.sources[at], rows.rows[at], broken[at], rows.images[at])
             problem.non_finite = bool(re.search(r'finite|"[-+]?nan"', broken[at], re.IGNORECASE))
+        source, row, image, crowd = (
+            np.fromiter(column, np.int64, count)
+            for column in (rows.sources, rows.rows, rows.images, rows.crowd)
+        )
         boxes = Boxes.of(
-            written, scores, rows.labels, written=written, source=rows.sources, row=rows.rows,
-            crowd=rows.crowd, areas=_areas(rows.areas),
+            written, scores, rows.labels, written=written, source=source, row=row,
+            crowd=crowd, areas=_areas(rows.areas),
         )  # fmt: skip
         boxes = boxes[sound] if broken else boxes
         self.parts.append(boxes)
-        self.images.append(np.array(rows.images, np.int64)[sound])
+        self.images.append(image[sound])
         return boxes
 
     def revise(self, source: int, **changes: Any) -> None:
@@ -142,4 +146,4 @@ def _size(width: Any, height: Any) -> tuple[float, float]:
 
 
 def _areas(cells: list[Any]) -> Any:
-    return nan if cells.count(None) == len(cells) else numbers.parse(cells)[0]
+    return nan if all(cell is None for cell in cells) else numbers.parse(cells)[0]

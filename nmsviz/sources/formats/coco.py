@@ -151,7 +151,8 @@ def _rows(
     numbers: Any = range(first, first + len(items))
     items = [a if type(a) is Annotation else Annotation() for a in items]
     try:
-        images, labels = [image(a.image_id) for a in items], [label(a.category_id) for a in items]
+        images = list(map(image, [a.image_id for a in items]))
+        labels = list(map(label, [a.category_id for a in items]))
     except TypeError:  # a list or an object where an id belongs
         images = [image(str(a.image_id)) for a in items]
         labels = [label(str(a.category_id)) for a in items]
@@ -181,7 +182,8 @@ def _rows(
 
 
 def _note_repeats(items: list[Any], rows: Rows, file: str, out: Collector) -> None:
-    ids = [items[number - 1].id for number in rows.rows]
+    sound = items if len(items) == len(rows.rows) else [items[row - 1] for row in rows.rows]
+    ids = [item.id for item in sound]
     try:
         if len(set(ids)) == len(ids):
             return
