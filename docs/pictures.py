@@ -14,13 +14,14 @@ FOLDER = Path(__file__).with_name("pictures")
 
 def shot(user):
     user.idle().page.mouse.move(700, 20)
+    user.page.evaluate("document.activeElement.shadowRoot?.activeElement?.blur()")
     user.page.wait_for_timeout(400)
     return Image.open(io.BytesIO(user.page.screenshot())).convert("RGB")
 
 
 def save(user, name):
     user.page.wait_for_timeout(1200)
-    shot(user).quantize(256, Image.Quantize.FASTOCTREE).save(FOLDER / f"{name}.png", optimize=True)
+    shot(user).quantize(256, Image.Quantize.MEDIANCUT).save(FOLDER / f"{name}.png", optimize=True)
 
 
 def main(user):

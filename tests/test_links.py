@@ -100,3 +100,13 @@ def test_a_notebook_gets_the_viewer_with_names_kept_as_text():
     shown = nmsviz.show(trace, np.zeros((360, 400, 3)))
     assert shown._repr_html_().startswith("<iframe srcdoc=")
     assert shown.html.count("</script>") == 1
+
+
+def test_a_link_finds_files_that_were_named_on_the_command_line():
+    sender, receiver = Workspace(), Workspace()
+    for own in (sender, receiver):
+        open_files(own, [PHOTO, ROWS])
+        own.launched = own.current
+    send(sender, add(1))
+    links.follow(receiver, links.link(sender)[0])
+    assert (receiver.error, len(receiver.scene.boxes), receiver.scene.picture.width) == ("", 4, 400)

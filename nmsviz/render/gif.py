@@ -37,6 +37,7 @@ def sweep_gif(scene: Scene) -> bytes:
 
 def _steps(scene: Scene) -> Iterator[Frame]:
     (photo, scale), trace, xyxy = still.backdrop(scene, _SIDE), scene.trace, scene.candidates.xyxy
+    photo = (photo * 0.72).astype(np.uint8)  # or the white queue would vanish on a bright photo
     queue, kept = trace.fate != Fate.UNDER_CUT, list[int]()
     verb = {"greedy": "removes", "fusion": "is fused with"}.get(scene.settings.method, "decays")
     mark = " · simulated boxes" * bool(scene.candidates.simulated.any())
@@ -74,7 +75,7 @@ def encode(frames: Iterable[Frame]) -> bytes:
     """All frames share a palette, so the photo does not flicker and only changes are stored."""
     listed = list(frames)
     own = [value for name in COLOURS for value in rgb(name)]
-    photo = Image.fromarray(listed[-1][0]).quantize(255 - len(COLOURS), Image.Quantize.FASTOCTREE)
+    photo = Image.fromarray(listed[-1][0][::3, ::3]).quantize(255 - len(COLOURS))
     palette = Image.new("P", (1, 1))
     palette.putpalette(own + (photo.getpalette() or [])[: 765 - len(own)])
     first, *rest = (

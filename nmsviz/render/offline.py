@@ -28,6 +28,7 @@ from nmsviz.suppression.trace import Trace
 _ALL_STOPS_UP_TO = 700  # boxes; more would make the file large
 _STYLES = """
 :root { color-scheme: light dark; --viewer-height: calc(100dvh - 24px); }
+:root { --side: 400px; --words: 13.5em; } /* system fonts are wider than the app's */
 body { margin: 12px; --st-primary-color: light-dark(#0b6bcb, #3d9bff); }
 """
 

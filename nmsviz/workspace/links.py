@@ -18,6 +18,7 @@ from nmsviz.demo.scenes import BUNDLED
 from nmsviz.scene.saved import StoredSettings
 from nmsviz.scene.scene import Scene
 from nmsviz.scene.view import Id, View
+from nmsviz.sources.files import base_name
 from nmsviz.workspace.edits import Box, Number
 from nmsviz.workspace.sheet import Sheet
 from nmsviz.workspace.workspace import Collection, Key, Workspace
@@ -147,6 +148,11 @@ def follow(own: Workspace, text: str) -> None:
             "This link is damaged or too long, so the usual scene is shown. Ask for it again."
         ) from None
 
+    # Files named on the command line are there for everybody.
+    served = own.collections[own.launched].dataset if own.launched in own.collections else None
+    names = [base_name(name) for name in served.images.names] if served else []
+    if not shared.scene and names.count(shared.needs) == 1:
+        shared.scene = own.launched, names.index(shared.needs)
     empty = Scene(shared.needs, *shared.size, Boxes.of([]), np.empty(0, np.int64))
     scene = own.original(shared.scene) if shared.scene else empty
     if shared.boxes or shared.removed:

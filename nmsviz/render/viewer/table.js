@@ -31,8 +31,8 @@ export class Table {
     rebuild(this.head, columns, () => {
       this.rows.forEach((row) => row.element.remove());
       this.rows.clear();
-      const widths = fields.map((name) => (name === "class" ? "minmax(0, 1fr)" : "3.3em"));
-      this.element.style.setProperty("--cells", `3.9em ${widths.join(" ")} ${heading ? "11.2em" : ""}`);
+      const widths = fields.map((name) => (name === "class" ? "minmax(0, 1fr)" : "calc(5ch + 11px)"));
+      this.element.style.setProperty("--cells", `3.9em ${widths.join(" ")} ${heading ? "var(--words, 11.2em)" : ""}`);
       return ["box", ...columns].map((name) => h(`span.${name === "class" || name === heading || name === "box" ? "name" : "number"}`, { role: "columnheader" }, name));
     });
     this.body.style.height = `${positions.length * ROW}px`;
