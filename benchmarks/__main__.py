@@ -11,6 +11,7 @@ ALL = (
     "tuning",
     "commands",
     "browser",
+    "pages",
     "classroom",
 )
 

@@ -32,15 +32,19 @@ class Revision:
     @cached_property
     def changed(self) -> Ints:
         """Positions in `revised`."""
-        known = np.flatnonzero(self.origin >= 0)
-        old, new = self.opened.boxes[self.origin[known]], self.revised.boxes[known]
-        same = (old.xyxy == new.xyxy).all(axis=1) & (old.labels == new.labels)
-        return np.setdiff1d(np.arange(len(self.origin)), known[same])
+        old, new, known = self.opened.boxes, self.revised.boxes, np.flatnonzero(self.origin >= 0)
+        code = {name: at for at, name in enumerate(old.names)}
+        classes = np.array([code.get(name, -1) for name in new.names], np.int64)[new.classes[known]]
+        was, same = self.origin[known], np.zeros(len(new), bool)
+        same[known] = (old.xyxy[was] == new.xyxy[known]).all(axis=1) & (old.classes[was] == classes)
+        return np.flatnonzero(~same)
 
     @cached_property
     def removed(self) -> Ints:
         """Positions in `opened`."""
-        return np.setdiff1d(np.arange(len(self.opened.boxes)), self.origin)
+        return np.flatnonzero(
+            np.bincount(self.origin + 1, minlength=len(self.opened.boxes) + 1)[1:] == 0
+        )
 
     @property
     def dropped_rows(self) -> list[InputError]:

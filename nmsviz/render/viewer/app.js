@@ -68,6 +68,7 @@ export class App {
     if (changed(({ key, view }) => [key, view.focus]) && this.scene.find(data.view.focus) >= 0) {
       this.selected = data.view.focus;
       this.stage.closeIn(this.scene.box(this.scene.find(this.selected)));
+      this.look({ focus: null }); // or every page would open closed in on it
     }
   }
 

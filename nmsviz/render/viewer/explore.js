@@ -181,8 +181,8 @@ export class Explore {
   }
 
   get invitation() {
-    const { scene, tool, editable } = this.app;
-    if (scene.ranked || scene.drawn.length || !editable) return "";
+    const { scene, tool, editable, selected } = this.app;
+    if (scene.ranked || scene.drawn.length || !editable || (tool === "select" && scene.find(selected) >= 0)) return "";
     if (scene.truths.length) return "These are truths. Press Scatter for simulated candidates around them, or draw your own.";
     return tool === "select" ? "No boxes yet. Choose Draw candidate or Draw truth above, or drop a file of boxes here."
       : "Drag on the picture to draw a box.";

@@ -94,7 +94,7 @@ export class Stage {
   closeIn([x1, y1, x2, y2]) {
     const { frame } = this.camera;
     const shares = [Math.abs(x2 - x1) / (frame[2] - frame[0]), Math.abs(y2 - y1) / (frame[3] - frame[1])];
-    const zoom = clamp(0.35 / Math.max(...shares), 1, 12);
+    const zoom = clamp(0.35 / Math.max(...shares), 1, 6);
     if (zoom > 1) this.move({ zoom, x: (x1 + x2) / 2, y: (y1 + y2) / 2 });
   }
 
