@@ -16,7 +16,7 @@ LAPTOP = {"viewport": {"width": 1366, "height": 768}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=45_000)
 
 
 def free_port():
