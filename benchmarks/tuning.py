@@ -50,13 +50,13 @@ def peers(results):
 
 
 def whole_page(truth, candidates):
-    from nmsviz.render import tune_cards, tune_words
+    from nmsviz.render import tune_cards, tune_outputs, tune_words
     from nmsviz.suppression.settings import Settings
     from nmsviz.tuning.operating import METRICS, Operating
 
     points = Operating(nmsviz.tune(truth, candidates))
     advice = [nmsviz.advise(points, goal) for goal in ("ap", "f1", "recall", "count")]
-    tune_words.as_value(tune_words.Tuned(points, Settings(score=0.25), advice[0]))
+    tune_outputs.as_value(tune_words.Tuned(points, Settings(score=0.25), advice[0]))
     return [points.grid(name) for name in METRICS], tune_cards.changes(points, (40, 60), 25)
 
 

@@ -7,7 +7,7 @@ import yaml
 
 import nmsviz
 from nmsviz.auditing.repair import repair
-from nmsviz.render.audit_words import repaired_copy
+from nmsviz.render.repaired import repaired_copy
 from nmsviz.sources.files import in_memory
 from nmsviz.sources.writing import write_new
 from nmsviz.workspace.study import study

@@ -12,7 +12,7 @@ from nmsviz.auditing.neighbours import Neighbours
 from nmsviz.core.arrays import Flags, Ints
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError, quoted
-from nmsviz.sources.patching import Revision
+from nmsviz.sources.patchers.revision import Revision
 from nmsviz.sources.sizes import measured
 
 FIXES = {

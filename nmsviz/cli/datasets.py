@@ -96,7 +96,7 @@ def audit(
 
 def _repair(found: "Audit", out: Path, fixes: list[str] | None, merges: list[str]) -> list[str]:
     from nmsviz.auditing.repair import FIXES, repair
-    from nmsviz.render.audit_words import write_repair
+    from nmsviz.render.repaired import write_repair
 
     return write_repair(repair(found, fixes or FIXES, pairs_of("--merge", merges)), out)
 

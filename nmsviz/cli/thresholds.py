@@ -89,7 +89,8 @@ def tune(
     json: Json = False,
 ) -> None:
     """Find the best NMS settings. --format, --layout and --normalised are for the candidates."""
-    from nmsviz.render import tune_words as words
+    from nmsviz.render import tune_outputs as words
+    from nmsviz.render.tune_words import Tuned
     from nmsviz.sources.writing import write_new
     from nmsviz.suppression.settings import Settings
     from nmsviz.tuning.operating import Operating
@@ -116,7 +117,7 @@ def tune(
         lined_up = line_up(labels, found, classes)
         del labels, found  # millions of boxes, now held twice
         points = Operating(Tuning(lined_up, settings), match_iou)
-        shown = words.Tuned(points, settings, nmsviz.advise(points, goal, iou, score, precision))
+        shown = Tuned(points, settings, nmsviz.advise(points, goal, iou, score, precision))
         if report:
             write_new(report, words.as_html(shown, truth.resolve().name))
         if csv:

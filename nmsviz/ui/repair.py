@@ -7,6 +7,7 @@ from nmsviz.auditing.classes import merges
 from nmsviz.auditing.repair import FIXES, repair
 from nmsviz.render import audit_words
 from nmsviz.render.captions import class_name, counted
+from nmsviz.render.repaired import CHANGES, repaired_copy
 from nmsviz.render.thumbnails import Card
 from nmsviz.sources.files import base_name
 from nmsviz.sources.writing import zipped
@@ -48,7 +49,7 @@ def view(studied: Study, found: Audit) -> None:
         )
 
         def copy() -> bytes:
-            return zipped(audit_words.repaired_copy(made, pictures)[0])
+            return zipped(repaired_copy(made, pictures)[0])
 
         parts.download("Download the repaired copy", copy, "repaired.zip", primary=True)
         st.caption("Your files are not touched. To correct a box by hand, open it from Findings.")
@@ -56,7 +57,7 @@ def view(studied: Study, found: Audit) -> None:
         opened = made.revision.opened
         total = counted(len(made.changes), "change")
         st.markdown(
-            f"**{total}.** The copy lists them in {audit_words.CHANGES}."
+            f"**{total}.** The copy lists them in {CHANGES}."
             if made.changes
             else "Nothing to change."
         )

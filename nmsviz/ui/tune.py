@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from nmsviz.core.errors import InputError
-from nmsviz.render import tune_words
+from nmsviz.render import tune_outputs, tune_words
 from nmsviz.render.captions import class_name
 from nmsviz.render.tune_words import Tuned
 from nmsviz.tuning.advice import advise
@@ -53,10 +53,10 @@ def page() -> None:
         title = own.collections[studied.key].title
         parts.download(
             "Report (HTML)",
-            partial(tune_words.as_html, shown, title, own.view.compare),
+            partial(tune_outputs.as_html, shown, title, own.view.compare),
             "tuning.html",
         )
-        parts.download("Every threshold (CSV)", partial(tune_words.as_csv, shown), "tuning.csv")
+        parts.download("Every threshold (CSV)", partial(tune_outputs.as_csv, shown), "tuning.csv")
     _advice(shown)
     parts.figures(tune_words.headline(shown))
     tabs = tune_tabs.WITH_TRUTHS if shown.advice else tune_tabs.WITHOUT_TRUTHS

@@ -1,0 +1,1 @@
+"""One file for each format whose files can be corrected where they stand."""
