@@ -150,3 +150,9 @@ def test_memory_is_linear():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert 16 * len(boxes) < peak < 400 * len(boxes)
+
+
+def test_groups_merge_through_a_class_that_this_image_lacks():
+    groups = [["car", "truck"], ["bus", "truck"]]
+    kept = nmsviz.nms([[0, 0, 9, 9]] * 2, [2, 1], classes=["car", "bus"], groups=groups)
+    assert kept.tolist() == [0]

@@ -297,7 +297,13 @@ def test_the_report_and_the_table(run, write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "more", [{}, {"agnostic": True, "cap": 3}, {"groups": [["a", "'); b\n{}"]]}]
+    "more",
+    [
+        {},
+        {"agnostic": True, "cap": 3},
+        {"groups": [["a", "'); b\n{}"]]},
+        {"groups": [["a", "c"], ["'); b\n{}", "c"]]},
+    ],
 )
 def test_the_opencv_line_keeps_the_same_boxes(more):
     (boxes, scores, ids), names = samples.scene(8), ["a", "'); b\n{}", "c"]

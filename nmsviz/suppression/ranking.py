@@ -102,11 +102,11 @@ def class_codes(classes: ArrayLike, count: int, settings: Settings) -> tuple[Int
         seen = {name: code for code, name in enumerate(names.tolist())}
     if settings.agnostic:
         return codes, _NO_CLASSES
-    leader = np.arange(len(seen))
-    for group in settings.groups:  # groups that share a class merge
-        members = leader[[seen[name] for name in group if name in seen]]
-        leader[np.isin(leader, members)] = members.min(initial=len(seen))
-    return codes, leader[codes]
+    if not settings.groups:
+        return codes, codes
+    leaders, first = settings.leaders(), dict[Hashable, int]()
+    group = [first.setdefault(leaders.get(name, name), code) for name, code in seen.items()]
+    return codes, np.array(group, np.int64)[codes]
 
 
 def within_cap(survivors: Ints, ranking: Ranking, settings: Settings) -> Ints:

@@ -71,6 +71,14 @@ class Settings(NamedTuple):
         dial = f"σ {self.sigma:g}" if self.dial == "sigma" else f"NMS IoU {self.iou:g}"
         return dial if self.method == "greedy" else f"{METHODS[self.method]}, {dial}"
 
+    def leaders(self) -> dict[Hashable, Hashable]:
+        """For each class in a group, the one that stands for it. Groups that share a class merge."""
+        leaders: dict[Hashable, Hashable] = {}
+        for group in self.groups:
+            joined = [leaders.setdefault(name, name) for name in group]
+            leaders = {name: joined[0] if old in joined else old for name, old in leaders.items()}
+        return leaders
+
     def require_greedy(self, who: str) -> None:
         if self.method != "greedy":
             raise InputError(

@@ -1,6 +1,7 @@
 """The line that gives each framework a setting. Class names appear only as Python literals."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Literal, NamedTuple
 
 from nmsviz.suppression.settings import Settings
 
@@ -10,117 +11,154 @@ class Snippet(NamedTuple):
     caveat: str = ""  # what it cannot express
 
 
-def snippets(settings: Settings) -> dict[str, Snippet]:
-    t, s, cap, agnostic = (
-        f"{settings.iou:g}",
-        f"{settings.score:g}",
-        settings.cap,
-        settings.agnostic,
-    )
-    merged = {name: group[0] for group in settings.groups for name in group[1:] if not agnostic}
-    for name in merged:  # groups that share a class are one group
-        for _ in merged:
-            merged[name] = merged.get(merged[name], merged[name])
-    first = "" if cap is None or settings.cap_per_class else f"[:{cap}]"
-    regroup = (
-        f"merged = {merged!r}  # classes that compete\n"
-        "groups = [names.index(merged.get(names[i], names[i])) for i in {}]\n"
-    ).rsplit("{}", 1) if merged else None  # fmt: skip
+class _Asked:
+    """A setting, in the pieces that the lines are made of."""
 
-    def grouped(ids: str) -> str:
-        return ids.join(regroup) if regroup else ""
+    def __init__(self, settings: Settings) -> None:
+        self.iou, self.score = f"{settings.iou:g}", f"{settings.score:g}"
+        self.cap, self.agnostic = settings.cap, settings.agnostic
+        self.merged: dict[Hashable, Hashable] = {}
+        if not settings.agnostic:
+            self.merged = {name: to for name, to in settings.leaders().items() if name != to}
+        self.first = "" if settings.cap_per_class else self.capped("[:{}]")
 
-    def capped(template: str) -> str:
-        return "" if cap is None else template.format(cap)
+    def capped(self, template: str) -> str:
+        return "" if self.cap is None else template.format(self.cap)
 
-    labels = "labels.new_tensor(groups)" if merged else "labels"
-    torchvision = (
-        f"nms(boxes[m], scores[m], {t})"
-        if agnostic
-        else f"batched_nms(boxes[m], scores[m], {labels}[m], {t})"
-    )
-    opencv = (
-        f"NMSBoxes(xywh, scores, {s}, {t})"
-        if agnostic
-        else f"NMSBoxesBatched(xywh, scores, {'groups' if merged else 'class_ids'}, {s}, {t})"
-    )
-    each = "" if agnostic else f"# Once for each {'group of classes' if merged else 'class'}:\n"
-    test_cfg = (
-        f'score_thr={s}, nms=dict(type="nms", '
-        f"iou_threshold={t}{', class_agnostic=True' * agnostic})"
-    )
-    # The code, and whether the framework can let all classes compete, and only some.
-    table = {
-        "Ultralytics": (
-            f"model.predict(source, conf={s}, "
-            f"iou={t}{', agnostic_nms=True' * agnostic}{capped(', max_det={}')})",
-            True,
-            False,
-        ),
-        "torchvision": (
-            f"{grouped('labels.tolist()')}m = (scores >= {s}).nonzero()[:, "
-            f"0]\nkeep = m[torchvision.ops.{torchvision}]{first}",
-            True,
-            True,
-        ),
-        "OpenCV": (f"{grouped('class_ids')}keep = cv2.dnn.{opencv}{first}", True, True),
-        "YOLOv5": (
-            f"python detect.py --conf-thres {s} --iou-thres "
-            f"{t}{' --agnostic-nms' * agnostic}{capped(' --max-det {}')}",
-            True,
-            False,
-        ),
-        "TensorFlow": (
-            f"{each}keep = tf.image.non_max_suppression(yxyx, scores, "
-            f"{300 if cap is None else cap}, iou_threshold={t}, score_threshold={s})",
-            True,
-            True,
-        ),
-        "ONNX": (
-            "# Inputs of "
-            f"NonMaxSuppression{', with scores of shape [B, 1, N]' * agnostic}:\n"
-            "max_output_boxes_per_class, iou_threshold, score_threshold = "
-            f"{300 if cap is None else cap}, {t}, {s}",
-            True,
-            False,
-        ),
-        "torchvision models": (
-            "# RetinaNet, SSD and FCOS take these without "
-            f"box_.\nfasterrcnn_resnet50_fpn(box_score_thresh={s}, "
-            f"box_nms_thresh={t}{capped(', box_detections_per_img={}')})",
-            False,
-            False,
-        ),
-        "Detectron2": (
-            f"cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST = {s}  # RetinaNet: "
-            f"MODEL.RETINANET\ncfg.MODEL.ROI_HEADS.NMS_THRESH_TEST = {t}"
-            + capped("\ncfg.TEST.DETECTIONS_PER_IMAGE = {}"),
-            False,
-            False,
-        ),
-        "MMDetection": (
-            "# One-stage models leave out rcnn.\nmodel = "
-            f"dict(test_cfg=dict(rcnn=dict({test_cfg}{capped(', max_per_img={}')})))",
-            True,
-            False,
-        ),
-        "keras-yolo3": (f"YOLO(score={s}, iou={t})", False, False),
-        "py-faster-rcnn": (f"{each}keep = nms(dets[dets[:, 4] >= {s}], {t})", True, True),
-        "The tutorial listing": (
-            f"{each}keep = nms(boxes[scores >= {s}], scores[scores >= {s}], {t})",
-            True,
-            True,
-        ),
-    }
-    found = {}
-    for name, (code, can_ignore, can_group) in table.items():
-        lacks = ["let all classes compete"] * (agnostic and not can_ignore)
-        lacks += ["let only some classes compete"] * (bool(merged) and not can_group)
-        lacks += ["measure overlap in any way but IoU"] * (settings.overlap != "iou")
-        per_class = name in ("ONNX", "keras-yolo3") or (name == "TensorFlow" and not agnostic)
-        wrong_cap = settings.cap_per_class != per_class or f"{cap}" not in code
-        lacks += ["take this cap"] * (cap is not None and wrong_cap)
-        found[name] = Snippet(
-            code, f"{name} cannot {' or '.join(lacks)}, so its results will differ." * bool(lacks)
+    def if_agnostic(self, text: str) -> str:
+        return text if self.agnostic else ""
+
+    def grouped(self, ids: str) -> str:
+        if not self.merged:
+            return ""
+        return (
+            f"merged = {self.merged!r}  # classes that compete\n"
+            f"groups = [names.index(merged.get(names[i], names[i])) for i in {ids}]\n"
         )
+
+    @property
+    def each(self) -> str:
+        unit = "group of classes" if self.merged else "class"
+        return "" if self.agnostic else f"# Once for each {unit}:\n"
+
+    @property
+    def most(self) -> int:
+        """For a framework that demands a cap."""
+        return 300 if self.cap is None else self.cap
+
+
+def _ultralytics(a: _Asked) -> str:
+    more = a.if_agnostic(", agnostic_nms=True") + a.capped(", max_det={}")
+    return f"model.predict(source, conf={a.score}, iou={a.iou}{more})"
+
+
+def _torchvision(a: _Asked) -> str:
+    labels = "labels.new_tensor(groups)" if a.merged else "labels"
+    call = f"batched_nms(boxes[m], scores[m], {labels}[m], {a.iou})"
+    if a.agnostic:
+        call = f"nms(boxes[m], scores[m], {a.iou})"
+    return (
+        f"{a.grouped('labels.tolist()')}m = (scores >= {a.score}).nonzero()[:, 0]\n"
+        f"keep = m[torchvision.ops.{call}]{a.first}"
+    )
+
+
+def _opencv(a: _Asked) -> str:
+    labels = "groups" if a.merged else "class_ids"
+    call = f"NMSBoxesBatched(xywh, scores, {labels}, {a.score}, {a.iou})"
+    if a.agnostic:
+        call = f"NMSBoxes(xywh, scores, {a.score}, {a.iou})"
+    return f"{a.grouped('class_ids')}keep = cv2.dnn.{call}{a.first}"
+
+
+def _yolov5(a: _Asked) -> str:
+    more = a.if_agnostic(" --agnostic-nms") + a.capped(" --max-det {}")
+    return f"python detect.py --conf-thres {a.score} --iou-thres {a.iou}{more}"
+
+
+def _tensorflow(a: _Asked) -> str:
+    return (
+        f"{a.each}keep = tf.image.non_max_suppression("
+        f"yxyx, scores, {a.most}, iou_threshold={a.iou}, score_threshold={a.score})"
+    )
+
+
+def _onnx(a: _Asked) -> str:
+    return (
+        f"# Inputs of NonMaxSuppression{a.if_agnostic(', with scores of shape [B, 1, N]')}:\n"
+        f"max_output_boxes_per_class, iou_threshold, score_threshold = {a.most}, {a.iou}, {a.score}"
+    )
+
+
+def _torchvision_models(a: _Asked) -> str:
+    cap = a.capped(", box_detections_per_img={}")
+    return (
+        "# RetinaNet, SSD and FCOS take these without box_.\n"
+        f"fasterrcnn_resnet50_fpn(box_score_thresh={a.score}, box_nms_thresh={a.iou}{cap})"
+    )
+
+
+def _detectron2(a: _Asked) -> str:
+    return (
+        f"cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST = {a.score}  # RetinaNet: MODEL.RETINANET\n"
+        f"cfg.MODEL.ROI_HEADS.NMS_THRESH_TEST = {a.iou}"
+    ) + a.capped("\ncfg.TEST.DETECTIONS_PER_IMAGE = {}")
+
+
+def _mmdetection(a: _Asked) -> str:
+    nms = f'dict(type="nms", iou_threshold={a.iou}{a.if_agnostic(", class_agnostic=True")})'
+    rcnn = f"dict(score_thr={a.score}, nms={nms}{a.capped(', max_per_img={}')})"
+    return f"# One-stage models leave out rcnn.\nmodel = dict(test_cfg=dict(rcnn={rcnn}))"
+
+
+def _keras_yolo3(a: _Asked) -> str:
+    return f"YOLO(score={a.score}, iou={a.iou})"
+
+
+def _py_faster_rcnn(a: _Asked) -> str:
+    return f"{a.each}keep = nms(dets[dets[:, 4] >= {a.score}], {a.iou})"
+
+
+def _tutorial(a: _Asked) -> str:
+    return f"{a.each}m = scores >= {a.score}\nkeep = nms(boxes[m], scores[m], {a.iou})"
+
+
+class _Framework(NamedTuple):
+    line: Callable[[_Asked], str]
+    agnostic: bool  # whether it can let all classes compete
+    groups: bool  # and only some
+    cap: Literal["image", "class", "none"]
+
+
+_FRAMEWORKS = {
+    "Ultralytics": _Framework(_ultralytics, True, False, "image"),
+    "torchvision": _Framework(_torchvision, True, True, "image"),
+    "OpenCV": _Framework(_opencv, True, True, "image"),
+    "YOLOv5": _Framework(_yolov5, True, False, "image"),
+    "TensorFlow": _Framework(_tensorflow, True, True, "class"),
+    "ONNX": _Framework(_onnx, True, False, "class"),
+    "torchvision models": _Framework(_torchvision_models, False, False, "image"),
+    "Detectron2": _Framework(_detectron2, False, False, "image"),
+    "MMDetection": _Framework(_mmdetection, True, False, "image"),
+    "keras-yolo3": _Framework(_keras_yolo3, False, False, "none"),
+    "py-faster-rcnn": _Framework(_py_faster_rcnn, True, True, "none"),
+    "The tutorial listing": _Framework(_tutorial, True, True, "none"),
+}
+
+
+def snippets(settings: Settings) -> dict[str, Snippet]:
+    asked, found = _Asked(settings), {}
+    wanted_cap = "class" if settings.cap_per_class else "image"
+    for name, framework in _FRAMEWORKS.items():
+        # Where all classes compete, they are one class to the framework.
+        cap = "image" if framework.cap == "class" and asked.agnostic else framework.cap
+        wishes = {
+            "let all classes compete": asked.agnostic and not framework.agnostic,
+            "let only some classes compete": asked.merged and not framework.groups,
+            "measure overlap in any way but IoU": settings.overlap != "iou",
+            "take this cap": asked.cap is not None and cap != wanted_cap,
+        }
+        lacks = " or ".join(wish for wish, unmet in wishes.items() if unmet)
+        caveat = f"{name} cannot {lacks}, so its results will differ." if lacks else ""
+        found[name] = Snippet(framework.line(asked), caveat)
     return found
