@@ -45,7 +45,9 @@ def awkward(count):
     """Shapes that a spatial index likes least."""
     rng = np.random.default_rng(1)
     at = np.arange(count)[:, None]
-    yield "one pile", np.array([100, 100, 300, 300]) + rng.normal(0, 12, (count, 4))
+    pile = np.array([100, 100, 300, 300]) + rng.normal(0, 12, (count, 4))
+    yield "one pile", pile
+    yield "six piles", pile + at % 6 * [250, 0, 250, 0]
     yield "one column", np.array([0.0, 0, 50, 50]) + at * [0, 5, 0, 5]
     yield (
         "nothing overlapping",

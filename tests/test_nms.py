@@ -156,3 +156,14 @@ def test_groups_merge_through_a_class_that_this_image_lacks():
     groups = [["car", "truck"], ["bus", "truck"]]
     kept = nmsviz.nms([[0, 0, 9, 9]] * 2, [2, 1], classes=["car", "bus"], groups=groups)
     assert kept.tolist() == [0]
+
+
+@given(seeds, stops, some.sampled_from([None, *FRAMEWORKS]), some.sampled_from(["iou", "ios"]))
+def test_tall_piles_give_what_the_trace_gives(seed, stop, like, overlap):
+    rng = np.random.default_rng(seed)
+    piles = rng.integers(1 + seed % 5, size=(1500, 1)) * 25
+    boxes = piles + np.array([0, 0, 40, 40]) + rng.integers(-4, 5, (1500, 4))
+    scores, classes = rng.integers(40, size=1500) / 40, rng.integers(1 + seed % 2, size=1500)
+    options = {"classes": classes, "like": like, "overlap": overlap, "score": seed % 7 / 6}
+    kept = nmsviz.nms(boxes, scores, stop / 100, **options)
+    assert kept.tolist() == nmsviz.trace(boxes, scores, stop / 100, **options).kept.tolist()

@@ -5,7 +5,8 @@ from typing import Unpack
 from numpy.typing import ArrayLike
 
 from nmsviz.core.arrays import Ints
-from nmsviz.suppression.ranking import rank, within_cap
+from nmsviz.suppression.piles import contenders
+from nmsviz.suppression.ranking import Ranking, rank, unranked, within_cap
 from nmsviz.suppression.settings import Options, Settings
 from nmsviz.suppression.trace import Trace
 from nmsviz.suppression.walk import walk
@@ -27,9 +28,10 @@ def nms(
     The result is empty when nothing survives.
     """
     settings = Settings(iou, **options)
-    ranking = rank(boxes, scores, classes, settings)
     if settings.method != "greedy":
-        return Trace.of(ranking, settings).kept
+        return Trace.of(rank(boxes, scores, classes, settings), settings).kept
+    checked = unranked(boxes, scores, classes, settings)
+    ranking = Ranking(contenders(checked, settings), *checked[1:])
     count = ranking.passing(settings.score)
     _, remover, _ = walk(ranking, count, (float(iou),), settings.overlap)
     return within_cap(ranking.order[:count][remover < 0], ranking, settings)

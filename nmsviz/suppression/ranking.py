@@ -1,5 +1,6 @@
 """Checked input in NMS order: best score first, ties in input order."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from nmsviz.core.overlap import FLOAT32, FLOAT64
 from nmsviz.suppression.frameworks import Framework
 from nmsviz.suppression.settings import Settings
 
-_NO_CLASSES = np.empty(0, np.int64)
+_NONE = np.empty(0, np.int64)
 
 
 class Ranking(NamedTuple):
@@ -33,13 +34,21 @@ class Ranking(NamedTuple):
             return len(self.order)
         if self.rules.rounding != FLOAT64:
             cut = float(np.float32(cut))
-        passed = self.scores > cut if self.rules.strict_score else self.scores >= cut
-        return int(np.count_nonzero(passed))
+        search = bisect_left if self.rules.strict_score else bisect_right
+        return search(self.order, -cut, key=lambda index: -self.scores[index])
 
 
 def rank(
     boxes: ArrayLike, scores: ArrayLike, classes: ArrayLike | None, settings: Settings
 ) -> Ranking:
+    checked = unranked(boxes, scores, classes, settings)
+    return Ranking(best_first(checked.scores), *checked[1:])
+
+
+def unranked(
+    boxes: ArrayLike, scores: ArrayLike, classes: ArrayLike | None, settings: Settings
+) -> Ranking:
+    """The checked input, with an empty `order`."""
     rules = settings.checked()
     xyxy, values = as_corners(boxes), as_numbers(scores, "scores")
     if values.shape != (len(xyxy),):
@@ -59,10 +68,10 @@ def rank(
         xyxy = xyxy.astype(np.float32).astype(np.float64)
     if rules.reorders_corners:
         xyxy = np.sort(xyxy.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
-    codes = groups = _NO_CLASSES
+    codes = groups = _NONE
     if classes is not None:
         codes, groups = class_codes(classes, len(xyxy), settings)
-    return Ranking(best_first(values), xyxy, values, codes, groups, rules)
+    return Ranking(_NONE, xyxy, values, codes, groups, rules)
 
 
 def best_first(scores: Floats) -> Ints:
@@ -101,7 +110,7 @@ def class_codes(classes: ArrayLike, count: int, settings: Settings) -> tuple[Int
         names, codes = np.unique(labels, return_inverse=True)
         seen = {name: code for code, name in enumerate(names.tolist())}
     if settings.agnostic:
-        return codes, _NO_CLASSES
+        return codes, _NONE
     if not settings.groups:
         return codes, codes
     leaders, first = settings.leaders(), dict[Hashable, int]()

@@ -26,7 +26,7 @@ def walk(
     rank of each box's remover (-1 for none) and their overlap.
     """
     rules = ranking.rules
-    bars = _bars(thresholds, rules.float32_threshold, rules.removes_equal)
+    bars = bars_for(thresholds, rules.float32_threshold, rules.removes_equal)
     return _walk(
         ranking.xyxy, ranking.order[:count], ranking.groups, bars,
         rules.extra, rules.rounding, measure == "ios", measure == "diou",
@@ -34,7 +34,7 @@ def walk(
 
 
 @lru_cache(maxsize=512)
-def _bars(thresholds: tuple[float, ...], float32: bool, removes_equal: bool) -> Floats:
+def bars_for(thresholds: tuple[float, ...], float32: bool, removes_equal: bool) -> Floats:
     """What an overlap must exceed, so that the kernel needs only one comparison."""
     bars = np.array(thresholds, np.float32 if float32 else np.float64).astype(np.float64)
     return np.nextafter(bars, -1) if removes_equal else bars
