@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nmsviz
-from nmsviz.sources.catalogue import stem
+from nmsviz.sources.naming import stem
 from tests.samples import picture, zipped
 
 SQUARE = picture(100, 100)
@@ -177,3 +177,20 @@ def test_linked_folders_are_followed_once(write, tmp_path):
     (tmp_path / "set/images").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "set/loop").symlink_to(tmp_path / "set")
     assert boxes(nmsviz.load(tmp_path / "set")) == [[40, 40, 60, 60]]
+
+
+@pytest.mark.parametrize("pictured", [False, True])
+@pytest.mark.parametrize("videos", [3, 40])
+def test_frames_of_different_videos_stay_apart(write, videos, pictured):
+    names = [f"clip{k}/0001.jpg" for k in range(videos)]
+    rows = [f"{name},{k},0,99,9" for k, name in enumerate(names)]
+    files = {
+        "a.csv": "\n".join(["image,x1,y1,x2,y2", *rows]),
+        "b.csv": "\n".join(["image,x1,y1,x2,y2,score", *(f"{row},0.5" for row in rows[:0:-1])]),
+    }
+    files |= {f"frames/{name}": picture() for name in names if pictured}
+    dataset = nmsviz.load(write("set.zip", zipped(files)))
+    assert dataset.images.names == tuple(names)
+    assert dataset.image.tolist() == dataset.boxes.xyxy[:, 0].tolist()
+    for name, file in zip(names, dataset.images.files, strict=True):
+        assert file.name.endswith(name) if pictured else file is None

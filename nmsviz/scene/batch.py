@@ -9,8 +9,8 @@ from nmsviz.core.arrays import Ints
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
-from nmsviz.sources.catalogue import stem
 from nmsviz.sources.files import base_name
+from nmsviz.sources.naming import stem
 from nmsviz.sources.pictures import Picture
 from nmsviz.suppression import explain
 from nmsviz.suppression.ranking import best_first, rank

@@ -1,17 +1,17 @@
-"""Which image a label means: matching names across label files and the pictures at hand."""
+"""Which image a label means: matching names across label files."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import isnan, nan
 
 from nmsviz.core.dataset import File
+from nmsviz.sources.album import Album
 from nmsviz.sources.files import base_name
-from nmsviz.sources.pictures import SUFFIXES
+from nmsviz.sources.naming import folder, parent, split_in, stem
 
-_SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
+_FEW = 8  # images with one stem; among more, the stem alone says nothing
 UNKNOWN = (nan, nan)
 
 
@@ -28,27 +28,17 @@ class Entry:
     claims: tuple[tuple[str, bool], ...] = ()
 
 
-def stem(name: str) -> str:
-    """What two names of one image share: "C:\\x\\0007.JPG" and 7 both give "7"."""
-    base = (base_name(name) if "/" in name or "\\" in name else name).casefold()
-    if base.endswith(SUFFIXES):
-        base = base.rpartition(".")[0]
-    return base.lstrip("0") or "0" if base.isdigit() else base
-
-
 class Catalogue:
-    """The images of a dataset in the making. Names are only compared, never opened as paths."""
+    """The images of a dataset in the making."""
 
-    def __init__(self, pictures: Iterable[File], root: str) -> None:
+    def __init__(self, album: Album, root: str) -> None:
         self.entries: list[Entry] = []
-        self._root = len(root)
-        self._pictures: dict[str, list[File]] = defaultdict(list)
+        self.album, self._root = album, len(root)
+        self._by_picture: dict[File, list[Entry]] = {}
+        # Those that have no picture: by stem and folder, and by stem alone.
+        self._by_place: dict[tuple[str, str], list[Entry]] = {}
         self._by_stem: dict[str, list[Entry]] = defaultdict(list)
-        for file in pictures:
-            self._pictures[stem(file.name)].append(file)
-
-    def has_picture(self, name: str) -> bool:
-        return bool(self._pictures) and stem(name) in self._pictures
+        self._first_in: dict[str, Hashable] = {}  # the labels that first named each folder
 
     def image(
         self, name: str, label_file: str, size: tuple[float, float] = UNKNOWN,
@@ -59,29 +49,35 @@ class Catalogue:
         `own`: the file is about this image alone. Its `claim` is its format and whether it has
         scores: two files that claim the same are about two images.
         """
-        key, (inside, by_folder, by_name) = stem(name), _placed(label_file, self._root)
-        firm = split or by_folder
-        file = (
-            self._nearest(self._pictures[key], name, inside, firm)
-            if key in self._pictures
-            else None
-        )
-        split = (
-            firm
-            or (self._split_of(file) if file else "")
-            or ("" if own else ("/" in name and _split(_folder(name))) or by_name)
-        )
-        for entry in self._by_stem[key]:
+        inside, by_folder, by_name = _placed(label_file, self._root)
+        split = split or by_folder
+        file = self.album.find(name, inside, split) if self.album.by_stem else None
+        if file:
+            split = split or self.album.split_of(file)
+        if not (split or own):
+            split = ("/" in name and split_in(folder(name))) or by_name
+
+        if file:
+            options, alike = self._by_picture.setdefault(file, []), []
+        else:
+            key, place = stem(name), parent(inside if own else name)
+            options, alike = self._by_place.setdefault((key, place), []), self._by_stem[key]
+        asker = claim if own else label_file
+        # A folder that other labels name too is taken at its word.
+        firm = not file and place and asker and self._first_in.setdefault(place, asker) != asker
+        for entry in options[-_FEW:] + ([] if firm or len(alike) > _FEW else alike):
             again = label_file in entry.labelled_in
-            if (again and entry.name != name) or entry.scope != scope or entry.file is not file:
+            if (again and entry.name != name) or entry.scope != scope:
                 continue  # one file's a/1.jpg and b/1.jpg are two images
-            if file or (
-                claim not in entry.claims and (split == entry.split or "" in (split, entry.split))
-            ):
+            same_split = split == entry.split or "" in (split, entry.split)
+            if file or (same_split and claim not in entry.claims):
                 break
         else:
-            entry, again = self._add(key, name, split, file), False
-            entry.scope = scope
+            entry, again = Entry(len(self.entries), name, split, file, scope=scope), False
+            self.entries.append(entry)
+            alike.append(entry)
+        if entry not in options[-_FEW:]:
+            options.append(entry)
         if not again:
             entry.labelled_in += (label_file,)
         if claim:
@@ -91,55 +87,15 @@ class Catalogue:
         return entry
 
     def add_unlabelled(self) -> None:
-        for key, files in self._pictures.items():
-            claimed = {entry.file for entry in self._by_stem[key]}
+        for files in self.album.by_stem.values():
             for file in files:
-                if file not in claimed:
-                    self._add(key, base_name(file.name), self._split_of(file), file)
-
-    def _split_of(self, file: File) -> str:
-        return _split(_folder(file.name[self._root :]))
-
-    def _add(self, key: str, name: str, split: str, file: File | None) -> Entry:
-        entry = Entry(len(self.entries), name, split, file)
-        self.entries.append(entry)
-        self._by_stem[key].append(entry)
-        return entry
-
-    def _nearest(
-        self, files: Sequence[File], name: str, label_file: str, split: str
-    ) -> File | None:
-        """Among pictures with the right stem, the one whose path is most like the label's."""
-        near = [file for file in files if not split or self._split_of(file) in ("", _split(split))]
-        if len(near) < 2:
-            return near[0] if near else None
-        named = set(name.casefold().replace("\\", "/").split("/"))
-        beside = set(label_file.casefold().split("/"))
-
-        def likeness(file: File) -> tuple[int, bool, int, bool]:
-            parts = set(file.name.casefold().split("/"))
-            same_split = self._split_of(file) == _split(label_file)
-            return len(parts & named), same_split, len(parts & beside), not _is_mask(file)
-
-        return max(near, key=likeness)
+                if file not in self._by_picture:
+                    name, split = base_name(file.name), self.album.split_of(file)
+                    self.entries.append(Entry(len(self.entries), name, split, file))
 
 
 @lru_cache(maxsize=1)
 def _placed(label_file: str, root: int) -> tuple[str, str, str]:
     """Its path within the dataset, its folder's split and its own. Asked once for each image."""
     inside = label_file[root:]
-    return inside, _split(_folder(inside)), _split(inside)
-
-
-def _is_mask(file: File) -> bool:
-    return bool(re.search("segmentation|mask", _folder(file.name), re.IGNORECASE))
-
-
-def _folder(name: str) -> str:
-    return name.rpartition("/")[0]
-
-
-@lru_cache(maxsize=1024)
-def _split(path: str) -> str:
-    found = _SPLIT.findall(path.casefold())
-    return str(found[-1]) if found else ""
+    return inside, split_in(folder(inside)), split_in(inside)

@@ -12,9 +12,10 @@ from nmsviz.core.boxes import Boxes, describe_unusable, unusable
 from nmsviz.core.dataset import Remark, Source
 from nmsviz.core.errors import InputError
 from nmsviz.sources import numbers
-from nmsviz.sources.catalogue import UNKNOWN, Catalogue, stem
+from nmsviz.sources.catalogue import UNKNOWN, Catalogue
 from nmsviz.sources.class_names import Names
 from nmsviz.sources.files import base_name
+from nmsviz.sources.naming import stem
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Collector:
         """The image that a file is about: `city.faces.csv` goes with `city.jpg`."""
         found, catalogue = self.sources[source], self.catalogue
         whole = name = base_name(found.file).removesuffix(".gz").rsplit(".", 1)[0]
-        while name and not catalogue.has_picture(name):
+        while name and name not in catalogue.album:
             name = name.rpartition(".")[0]
         # Files get renamed after labelling, and the name that they state goes stale.
         if stated and (not name or stem(stated) == stem(name)):

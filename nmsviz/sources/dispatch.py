@@ -154,7 +154,7 @@ class Dispatcher:
         if suffix(name) in (".csv", ".tsv"):
             return "table"
         if not lines:  # background
-            return "yolo" if beside_yolo or self._out.catalogue.has_picture(name[:-4]) else "table"
+            return "yolo" if beside_yolo or name[:-4] in self._out.catalogue.album else "table"
         for format, (is_row, _) in _LINES.items():
             if 2 * sum(map(is_row, lines)) >= len(lines) or (
                 format == "keras-yolo3" and any(map(is_row, lines))

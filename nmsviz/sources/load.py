@@ -12,6 +12,7 @@ from nmsviz.core.errors import InputError, quoted
 from nmsviz.core.layout import Layout, Order
 from nmsviz.core.progress import Progress, silent
 from nmsviz.sources import class_names, dispatch, pictures
+from nmsviz.sources.album import Album
 from nmsviz.sources.assembly import assemble
 from nmsviz.sources.catalogue import Catalogue
 from nmsviz.sources.collector import Collector
@@ -61,7 +62,8 @@ def load(
         where = ", ".join(str(getattr(path, "name", path)) for path in paths)
         raise InputError(f"holds no pictures or boxes. {_ACCEPTED}", where)
 
-    out = Collector(Catalogue(photos, common_folder(found)))
+    root = common_folder(found)
+    out = Collector(Catalogue(Album(photos, root), root))
     out.names = class_names.read_names(names, out.problems)
     dispatch.Dispatcher(out, format).read(labels, named, progress)
     if out.problems and not out.catalogue.entries:

@@ -10,7 +10,7 @@ from nmsviz.core.arrays import Flags, Ints
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset, Images
 from nmsviz.core.errors import InputError, quoted
-from nmsviz.sources.catalogue import stem
+from nmsviz.sources.naming import stem
 from nmsviz.sources.sizes import measured
 
 

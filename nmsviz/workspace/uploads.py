@@ -15,11 +15,11 @@ from nmsviz.demo.datasets import SIMULATED
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.scene.opening import merged, open_scene, open_viewable, with_picture
 from nmsviz.scene.scene import Scene
-from nmsviz.sources.catalogue import stem
 from nmsviz.sources.detecting import detect
 from nmsviz.sources.detector import Detector
 from nmsviz.sources.files import base_name, common_folder, in_memory, suffix
 from nmsviz.sources.load import load
+from nmsviz.sources.naming import stem
 from nmsviz.sources.pictures import SUFFIXES, Picture
 from nmsviz.sources.sizes import measured
 from nmsviz.workspace.sheet import Sheet

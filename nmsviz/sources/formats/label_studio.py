@@ -40,9 +40,8 @@ def _task(task: dict[str, Any], number: int, source: int, out: Collector, rows: 
     data = task["data"]
     name = unquote(data.get("image") or next(v for v in data.values() if isinstance(v, str)))
     name = name.split("?d=")[-1].partition("?")[0]
-    if not out.catalogue.has_picture(name) and out.catalogue.has_picture(
-        bare := _UPLOAD_PREFIX.sub("", name)
-    ):
+    bare, album = _UPLOAD_PREFIX.sub("", name), out.catalogue.album
+    if name not in album and bare in album:
         name = bare
     regions = [
         (region, region.get("score", group.get("score") or 1) if kind == "predictions" else None)
