@@ -10,7 +10,7 @@ import nmsviz
 from nmsviz.sources.converting import convert
 from nmsviz.sources.files import in_memory
 from nmsviz.sources.writing import zipped
-from tests.samples import picture
+from tests import samples
 
 NAMES = ["cat", "no", "010", "7", "traffic light", "猫", '=1+1, "x"', "<b>&amp;", "#1", "a;b\tc"]
 number = some.integers(0, 4000).map(lambda n: n / 10)
@@ -68,7 +68,7 @@ def test_formats_round_trip(to, boxes):
     )
 
 
-PHOTO = picture(800, 900)
+PHOTO = samples.picture(800, 900)
 
 
 def test_every_real_export_converts_to_coco_and_to_a_table(run, data, tmp_path, subtests):
@@ -91,3 +91,31 @@ def test_yolo_needs_sizes(run, write, tmp_path):
     assert (tmp_path / "out/labels/1.txt").read_text() == "3 0.25 0.25 0.5 0.5\n"
     assert "share a name" in out
     assert len(list((tmp_path / "out/labels").iterdir())) == 2
+
+
+def voc(label, difficult=0):
+    corners = "<xmin>1</xmin><ymin>1</ymin><xmax>9</xmax><ymax>9</ymax>"
+    item = f"<name>{label}</name><difficult>{difficult}</difficult><bndbox>{corners}</bndbox>"
+    return f"<annotation><object>{item}</object></annotation>"
+
+
+def test_unreadable_labels_never_become_background(write):
+    files = {
+        "a.xml": voc("cat", 1),
+        "b.xml": voc("R&D"),
+        "a.png": samples.picture(),
+        "b.png": samples.picture(),
+    }
+    tree, losses = convert(nmsviz.load(write("set.zip", samples.zipped(files))), "voc")
+    assert (sorted(tree), "left out (1)" in losses[0]) == (
+        ["Annotations/a.xml", "JPEGImages/a.png"],
+        True,
+    )
+    assert b"<difficult>1<" in tree["Annotations/a.xml"]
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.json"])
+def test_images_with_one_name_stay_apart(run, write, tmp_path, out):
+    files = {f"cam{k}/1.xml": voc(k) for k in (1, 2)}
+    run("convert", write("set.zip", samples.zipped(files)), tmp_path / out)
+    assert nmsviz.load(tmp_path / out).images.names == ("cam1/1", "cam2/1")

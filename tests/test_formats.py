@@ -194,3 +194,17 @@ def test_frames_of_different_videos_stay_apart(write, videos, pictured):
     assert dataset.image.tolist() == dataset.boxes.xyxy[:, 0].tolist()
     for name, file in zip(names, dataset.images.files, strict=True):
         assert file.name.endswith(name) if pictured else file is None
+
+
+def test_each_split_is_read_with_its_own_class_list(write):
+    files = {"train/classes.txt": "car\nperson", "val/classes.txt": "person\ncar"}
+    files |= {f"{split}/1.txt": "0 .5 .5 .2 .2" for split in ("train", "val")}
+    dataset = nmsviz.load(write("set.zip", zipped(files)))
+    assert dataset.boxes.labels.tolist() == ["car", "person"]
+    assert [finding.check for finding in nmsviz.audit(dataset)] == ["class-lists"]
+
+
+def test_yolo_labels_with_a_sixth_value_are_still_audited(write):
+    files = {"labels/a.txt": "0 .5 .5 .2 .2", "labels/b.txt": "0 .5 .5 0 .2 0.9"}
+    found = nmsviz.audit(write("set.zip", zipped(files)))
+    assert [finding.check for finding in found] == ["zero-area", "scored-labels"]

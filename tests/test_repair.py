@@ -78,10 +78,36 @@ def test_a_real_voc_copy_is_clean(run, data, tmp_path):
     assert (len(fixed.boxes), len(nmsviz.audit(fixed))) == (79, 0)
 
 
-def test_a_table_is_repaired_as_a_table(run, write, tmp_path):
-    write("set/l.csv", "image,x1,y1,x2,y2\na.jpg,9,9,1,1\nb.jpg,1,1,9,9")
-    run("audit", tmp_path / "set", "--repair", tmp_path / "fixed", "--fix", "uninvert")
-    assert nmsviz.load(tmp_path / "fixed").boxes.xyxy.tolist() == [[1, 1, 9, 9]] * 2
+@pytest.mark.parametrize("out", ["fixed/l.csv", "fixed.csv"])
+def test_a_table_keeps_its_other_rows_and_columns(run, write, tmp_path, out):
+    rows = ["Survey", "image;x;y;w;h;by", "a.jpg;1;1;0;0;Al", ";9,5;9;-8;-8;Bo", "b.jpg;1;1;9;9;Cy"]
+    write("set/l.csv", "\r\n".join(rows))
+    run("audit", tmp_path / "set", "--repair", tmp_path / out.split("/")[0])
+    expected = [*rows[:2], "a.jpg;1,5;1;8;8;Bo", rows[4], ""]
+    assert (tmp_path / out).read_bytes().decode() == "\r\n".join(expected)
+
+
+def test_boxes_are_not_cut_to_a_wrong_declared_size(run, write, tmp_path):
+    write("set/a.png", picture(640, 480))
+    rows = ["300,300,500,400", "10,10,50,50", "300,10,400,50"]
+    write(
+        "set/l.csv",
+        "image,width,height,x1,y1,x2,y2" + "".join(f"\na.png,320,240,{r}" for r in rows),
+    )
+    said = run("audit", tmp_path / "set", "--repair", tmp_path / "fixed")[1]
+    assert "0 changes" in said and "wrong declared size (1)" in said
+
+
+def test_yolo_rows_are_rewritten_and_a_renamed_class_keeps_its_number(run, write, tmp_path):
+    rows = ["1 0,5 0,5 0,2 0,2", "0,0.3,0.3,0.1,0.1", "dog .7 .7 .1 .1", "0 80 20 10 10"]
+    write("set/data.yaml", "path: /data/set\nnames: [cat, dog]")
+    write("set/images/a.png", picture(100, 100))
+    write("set/labels/a.txt", "\n".join(rows))
+    assert checks(tmp_path / "set") == {"spelling": 3, "outside": 1}
+    run("audit", tmp_path / "set", "--repair", fixed := tmp_path / "fixed", "--merge", "dog=hound")
+    expected = ["1 0.5 0.5 0.2 0.2", "0 0.3 0.3 0.1 0.1", "1 0.7 0.7 0.1 0.1", "0 0.8 0.2 0.1 0.1"]
+    assert ((fixed / "labels/a.txt").read_text().splitlines(), checks(fixed)) == (expected, {})
+    assert yaml.safe_load((fixed / "data.yaml").read_text()) == {"names": {0: "cat", 1: "hound"}}
 
 
 def test_a_file_in_another_layout_is_never_clipped_but_can_be_rewritten(run, write, tmp_path):

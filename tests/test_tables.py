@@ -36,6 +36,8 @@ SAME = {
     "sized.csv": table("Left,Top,Width,Height,Confidence", XYWH),
     "centred.csv": table("cx,cy,w,h,conf", CENTRED),
     "shuffled.csv": table("score,ymax,xmax,ymin,xmin", [row[::-1] for row in ROWS]),
+    "printed.txt": table("  xmin ymin xmax ymax confidence", [[k, *r] for k, r in enumerate(ROWS)], " "),
+    "one cell.csv": table("bbox,score", [[f'"{row[:4]}"', row[4]] for row in ROWS]),
     "rows.json": ROWS,
     "records.json": [{"box": row[:4], "score": row[4]} for row in ROWS],
     "lists.json": {"boxes": BOXES, "scores": SCORES},
@@ -103,3 +105,23 @@ def test_an_unreadable_file_is_named(write, name, content, words):
     with pytest.raises(nmsviz.InputError, match=words) as error:
         nmsviz.load(write(name, content))
     assert name in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("shot", ["a.jpg", "a.jpg", "b.jpg"]),
+        ("Frame No", ["1", "1", "2"]),
+        ("video,frame", ["a,1", "a,1", "b,1"]),
+        ("image", ["a.jpg", "", "b.jpg"]),  # merged cells
+    ],
+)
+def test_rows_find_their_image(write, header, names):
+    rows = [[name, *row] for name, row in zip(names, ROWS, strict=True)]
+    dataset = nmsviz.load(write("a.csv", table(f"{header},x1,y1,x2,y2,score", rows)))
+    assert dataset.image.tolist() == [0, 0, 1]
+
+
+def test_a_column_that_may_be_the_class_is_named(run, write):
+    path = write("a.csv", table("x1,y1,x2,y2,score,Sorte", [[*row, "Hund"] for row in ROWS]))
+    assert "Not used: Sorte" in run("nms", path, "--json")[1]

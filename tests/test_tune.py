@@ -247,7 +247,7 @@ def test_other_names_for_classes_and_images(run, write):
     assert json.loads(tuned("", "motorcycle", "--map", "motorcycle=Motor Bike")[1])["ap"][
         50
     ] == pytest.approx(1)
-    assert '"frame1", "frame2"; the truth has' in tuned("frame", "Motor Bike")[2]
+    assert '"frame1", "frame2"; it has' in tuned("frame", "Motor Bike")[2]
 
 
 def test_real_files_line_up_across_formats(data):
@@ -329,3 +329,54 @@ def test_truths_for_only_some_images_are_enough():
     truth["annotations"] = [row for row in truth["annotations"] if row["image_id"] == 9]
     tuned = nmsviz.tune(*opened(truth, results))
     assert (len(tuned.images), "left out" in tuned.notes[0]) == (1, True)
+
+
+def street_files(change=lambda box: box):
+    """The simulated streets as COCO truths and results, with each result's box changed."""
+    truth, results = (json.loads(file.read()) for file in streets(20).files[:2])
+    return truth, [row | {"bbox": change(row["bbox"])} for row in results]
+
+
+@pytest.mark.parametrize("share", [3, 1])
+def test_truths_that_carry_a_score_still_count(share):
+    truth, results = street_files()
+    expected = nmsviz.tune(*opened(truth, results)).ap
+    for row in truth["annotations"][::share]:
+        row["score"] = 0.9
+    assert nmsviz.tune(*opened(truth, results)).ap.tolist() == expected.tolist()
+
+
+def test_candidates_filed_among_the_truths_stay_candidates():
+    truth, results = street_files()
+    expected = nmsviz.tune(*opened(truth, results)).ap
+    truth["annotations"] += results
+    assert nmsviz.tune(*opened(truth)).ap.tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda b: [b[0], b[1], b[0] + b[2], b[1] + b[3]], "--layout xyxy"),
+        (lambda b: [b[0] + b[2] / 2, b[1] + b[3] / 2, b[2], b[3]], "--layout cxcywh"),
+        (lambda b: [b[0], b[1] + 120, b[2], b[3]], "letterboxed to 640×640"),
+        (lambda b: [value * 416 / 640 for value in b], "long side of 416"),
+    ],
+)
+def test_misplaced_candidates_never_score_low_in_silence(change, words):
+    with pytest.raises(nmsviz.InputError, match=words):
+        nmsviz.tune(*opened(*street_files(change)))
+
+
+def test_a_score_cut_between_the_stops_is_exact(run, write):
+    truth, results = street_files()
+    paths = write("t.json", truth), write("r.json", results)
+    errors = json.loads(run("tune", *paths, "--iou", 1, "--score", 0.254, "--json")[1])["errors"]
+    false = sum(errors[mistake.name.lower()] for mistake in Mistake)
+    correct = len(truth["annotations"]) - sum(errors[miss.name.lower()] for miss in Miss)
+    assert correct + false == sum(row["score"] >= 0.254 for row in results)
+    assert run("tune", *paths, "--group", "car,Truk")[0] == 2
+    assert nmsviz.tune(*paths).ap.max() > 0.5
+
+
+def test_percent_scores_are_pasted_as_fractions():
+    assert "conf=0.28," in snippets(Settings(score=28))["Ultralytics"].code

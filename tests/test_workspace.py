@@ -5,7 +5,7 @@ from nmsviz.sources.files import in_memory
 from nmsviz.workspace import backup, exchange
 from nmsviz.workspace.uploads import open_files
 from nmsviz.workspace.workspace import Workspace
-from tests.samples import CLASSIC_CSV, picture
+from tests.samples import CLASSIC_CSV, picture, zipped
 
 PHOTO, ROWS = in_memory("me.png", picture()), in_memory("found.csv", CLASSIC_CSV.encode())
 
@@ -76,3 +76,18 @@ def test_users_do_not_share_edits():
     mine, theirs = Workspace(), Workspace()
     send(mine, {"op": "clear", "truth": False})
     assert (len(mine.scene.candidates), len(theirs.scene.candidates)) == (0, 609)
+
+
+def test_another_models_candidates_keep_the_truths(blank):
+    rows = "image,x1,y1,x2,y2{0}\na.jpg,0,0,9,9{1}\nb.jpg,0,0,9,9{1}"
+    for name, more in {"t": ("", ""), "one": (",score", ",0.1"), "two": (",score", ",0.2")}.items():
+        open_files(blank, [in_memory(f"{name}.csv", rows.format(*more).encode())])
+    assert (len(blank.scene.truths), blank.scene.candidates.scores.tolist()) == (1, [0.2])
+
+
+def test_pictures_dropped_later_go_to_their_own_split(blank):
+    labels = {f"{split}/labels/1.txt": "0 .5 .5 .2 .2" for split in ("train", "val")}
+    photos = {"train/images/1.png": picture(50, 50), "val/images/1.png": picture(80, 80)}
+    for name, files in (("labels.zip", labels), ("photos.zip", photos)):
+        open_files(blank, [in_memory(name, zipped(files))])
+    assert blank.collections[blank.current].dataset.images.sizes[:, 0].tolist() == [50, 80]

@@ -15,7 +15,9 @@ from nmsviz.anchors.rules import Verdict
 from nmsviz.core.arrays import Bytes, Flags, Floats, Ints
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
+from nmsviz.sources.load import DatasetOrPath, as_dataset
 from nmsviz.sources.sizes import measured
+from nmsviz.sources.truths import as_truths, scored_labels
 
 
 class Limit(IntEnum):
@@ -66,7 +68,7 @@ class Coverage:
 
 
 def coverage(
-    dataset: Dataset,
+    dataset: DatasetOrPath,
     preset: str | Preset = "faster-rcnn-fpn",
     *,
     size: tuple[float, float] | None = None,
@@ -76,7 +78,8 @@ def coverage(
 
     `changes` replace fields of the preset, as in `assign`.
     """
-    preset, dataset = preset_for(preset, **changes), measured(dataset, size)
+    preset, dataset = preset_for(preset, **changes), measured(as_dataset(dataset), size)
+    dataset = as_truths(dataset, scored_labels(dataset))
     wanted = dataset.boxes.truth & ~dataset.boxes.crowd
     objects = np.flatnonzero(wanted & ~np.isnan(dataset.images.sizes[dataset.image, 0]))
     if wanted.any() and not len(objects):

@@ -16,7 +16,9 @@ from nmsviz.auditing.neighbours import Ceiling, Neighbours
 from nmsviz.core.arrays import Flags
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.progress import Progress, silent
+from nmsviz.sources.load import DatasetOrPath, as_dataset
 from nmsviz.sources.sizes import measured
+from nmsviz.sources.truths import as_truths, scored_labels
 from nmsviz.suppression.settings import Settings
 
 
@@ -53,7 +55,7 @@ class Audit:
 
 
 def audit(
-    dataset: Dataset,
+    dataset: DatasetOrPath,
     preset: str | Preset | None = None,
     *,
     nms_iou: float = 0.5,
@@ -66,7 +68,9 @@ def audit(
     crowded. `pictures` is whether to decode every picture, or the findings from having done so.
     """
     Settings(nms_iou).checked()
-    dataset = measured(dataset, progress=progress)
+    dataset = measured(as_dataset(dataset), progress=progress)
+    scored = scored_labels(dataset)
+    dataset = as_truths(dataset, scored)
     boxes = dataset.boxes
     subjects = boxes.truth if boxes.truth.any() else ~boxes.truth
     layouts, misread = geometry.check_files(dataset, subjects)
@@ -75,6 +79,7 @@ def audit(
     groups = [
         layouts,
         *_from_reading(dataset),
+        _scored(dataset, scored if boxes.truth.any() else _tracked(dataset)),
         *geometry.check_boxes(dataset, checked),
         *classes.check_classes(dataset, subjects),
         *neighbours.groups(float(nms_iou)),
@@ -95,6 +100,26 @@ def _from_reading(dataset: Dataset) -> list[Group]:
     for remark in dataset.remarks:
         found[remark.check].append((remark.image, Where(remark.message, remark.file, remark.place)))
     return [Group.listing(check, listed) for check, listed in found.items()]
+
+
+def _tracked(dataset: Dataset) -> Flags:
+    """Where a YOLO row's sixth value counts 1, 2, 3, it is a track's id and no score."""
+    scores = dataset.boxes.scores
+    counting = dataset.formats == ["YOLO"] and not (scores % 1).any() and (scores > 1).any()
+    return np.full(len(scores), counting)
+
+
+def _scored(dataset: Dataset, flags: Flags) -> Group:
+    """One finding for each file."""
+    these = np.flatnonzero(flags)
+    _, first, counts = np.unique(dataset.boxes.source[these], return_index=True, return_counts=True)
+
+    def message(k: int) -> str:
+        value = dataset.boxes.scores[these[first[k]]]
+        more = f" In this file, {counts[k]:,} labels have one." if counts[k] > 1 else ""
+        return f"it carries the value {value:g}.{more}"
+
+    return Group.of_boxes("scored-labels", dataset, these[first], message)
 
 
 def _without_anchors(dataset: Dataset, preset: str | Preset, checked: Flags) -> Group:

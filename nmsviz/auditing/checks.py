@@ -32,6 +32,11 @@ CHECKS = {
         "These could not be read, so they are in no count. "
         "A training script will crash on them or skip them.",
     ),
+    "spelling": Check(
+        "error",
+        "Rows that training cannot read",
+        "nmsviz understands them, but YOLO wants a class number, decimal points and spaces.",
+    ),
     "non-finite": Check(
         "error", "NaN or infinite values", "One such value can turn the whole loss into NaN."
     ),
@@ -89,6 +94,17 @@ CHECKS = {
         "Class names that look alike",
         "They train as separate classes, and are probably one.",
     ),
+    "class-lists": Check(
+        "warning",
+        "Class lists that disagree",
+        "Training uses one list for all splits, so a number must mean the same class everywhere.",
+    ),
+    "scored-labels": Check(
+        "warning",
+        "Labels with a score",
+        "They lie among the labels, so they were checked as labels. A model may have made them; "
+        "YOLO's training refuses a sixth value.",
+    ),
     "exif-rotation": Check(
         "warning",
         "Photos turned by EXIF",
@@ -121,6 +137,9 @@ CHECKS = {
         "note",
         "Objects with no anchor",
         "The chosen detector gives these no positive anchor, so it cannot learn from them.",
+    ),
+    "unused-columns": Check(
+        "note", "Columns passed over", "If one holds the class or the image, the counts are wrong."
     ),
     "skipped-file": Check(
         "note", "Files passed over", "They lie among the labels, but were not used."

@@ -26,7 +26,10 @@ from nmsviz.core.progress import in_terminal
 if TYPE_CHECKING:
     from nmsviz.auditing.audit import Audit
 
-_FIXES = "uninvert, clip, drop-empty, drop-duplicates or drop-unreadable. Repeatable. Default: all."
+_FIXES = (
+    "rewrite, uninvert, clip, drop-empty, drop-duplicates or drop-unreadable. "
+    "Repeatable. Default: all."
+)
 
 
 def anchors(
@@ -132,9 +135,5 @@ def convert(
         )
         writing.write_new(out, content)
     counts = f"{len(dataset.boxes):,} boxes on {len(dataset.images):,} images"
-    say(
-        [
-            f"Read {' and '.join(dataset.formats) or 'no labels'}, and wrote {counts} to {out}.",
-            *losses,
-        ]
-    )
+    formats = " and ".join(dataset.formats) or "no labels"
+    say([f"Read {counts} ({formats}), and wrote {out}.", *losses])

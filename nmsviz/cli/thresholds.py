@@ -48,7 +48,7 @@ def detect(
         )
     require_free(out)
     problems: list[InputError] = []
-    known = class_names.read_names(files.on_disk(names) if names else [], problems)
+    known = class_names.ClassLists(files.on_disk(names) if names else [], problems).beside("")
     for problem in problems:
         raise problem
     detector = Detector(model, [known[str(k)] for k in range(len(known.by_number))])
@@ -93,12 +93,15 @@ def tune(
     from nmsviz.render.tune_words import Tuned
     from nmsviz.sources.writing import write_new
     from nmsviz.suppression.settings import Settings
+    from nmsviz.tuning.lining_up import line_up
     from nmsviz.tuning.operating import Operating
     from nmsviz.tuning.snippets import snippets
-    from nmsviz.tuning.tune import Tuning, line_up
+    from nmsviz.tuning.tune import Tuning
 
     settings = Settings(iou, like, score, cap, False, agnostic, groups_of(group), overlap)
     settings.checked()
+    if abs(iou * 100 - settings.stop) > 1e-6:
+        raise InputError(f"--iou is {iou}, but tuning goes in steps of 0.01. Round it.")
     known = {name.lower(): name for name in snippets(settings)}
     if snippet.lower() not in known:
         raise InputError(f"No line for {quoted(snippet)}. Choose from {', '.join(known.values())}.")
@@ -116,7 +119,8 @@ def tune(
         progress("Running NMS at every threshold", 0, 1)
         lined_up = line_up(labels, found, classes)
         del labels, found  # millions of boxes, now held twice
-        points = Operating(Tuning(lined_up, settings), match_iou)
+        say(settings.idle_groups(lined_up.dataset.boxes.names), aside=True)
+        points = Operating(Tuning(lined_up, settings), match_iou, score)
         shown = Tuned(points, settings, nmsviz.advise(points, goal, iou, score, precision))
         if report:
             write_new(report, words.as_html(shown, truth.resolve().name))

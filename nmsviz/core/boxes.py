@@ -21,6 +21,7 @@ class Boxes:
     classes: Ints  # positions in `names`
     truth: Flags  # an annotation, not a detector's candidate
     crowd: Flags
+    difficult: Flags  # Pascal VOC's mark; only carried along
     simulated: Flags
     areas: Floats  # COCO's own figure, which its size ranges use; else NaN
     written: Floats  # (N, 4) as in the file, so that another layout can be tried; else NaN
@@ -45,20 +46,28 @@ class Boxes:
         """Boxes from corners. Those without a score are truths; other columns are broadcast."""
         corners = as_corners(xyxy)
         count = len(corners)
-        ranks = np.full(count, np.nan if scores is None else scores, dtype=np.float64)
+
+        def column(name: str, default: Any, kind: type, *width: int) -> Any:
+            """Not a copy, where what was given will do."""
+            values: Any = np.asarray(columns.get(name, default), kind)
+            fits = values.shape == (count, *width) and values.flags.carray
+            return values if fits else np.full((count, *width), values)
+
+        ranks = column("scores", np.nan if scores is None else scores, np.float64)
         names = [""] * count if labels is None else list(labels)
         codes = {name: code for code, name in enumerate(dict.fromkeys(names))}
         return cls(
             xyxy=corners,
             scores=ranks,
             classes=np.fromiter(map(codes.__getitem__, names), np.int64, len(names)),
-            truth=np.full(count, columns.get("truth", np.isnan(ranks)), dtype=bool),
-            crowd=np.full(count, columns.get("crowd", False), dtype=bool),
-            simulated=np.full(count, columns.get("simulated", False), dtype=bool),
-            areas=np.full(count, columns.get("areas", np.nan), dtype=np.float64),
-            written=np.full((count, 4), columns.get("written", np.nan), dtype=np.float64),
-            source=np.full(count, columns.get("source", -1), dtype=np.int64),
-            row=np.full(count, columns.get("row", 0), dtype=np.int64),
+            truth=column("truth", np.isnan(ranks), bool),
+            crowd=column("crowd", False, bool),
+            difficult=column("difficult", False, bool),
+            simulated=column("simulated", False, bool),
+            areas=column("areas", np.nan, np.float64),
+            written=column("written", np.nan, np.float64, 4),
+            source=column("source", -1, np.int64),
+            row=column("row", 0, np.int64),
             names=tuple(codes),
         )
 
@@ -124,6 +133,8 @@ def as_corners(boxes: ArrayLike, name: str = "boxes") -> Floats:
 
 def unusable(xyxy: Floats) -> Flags:
     """Rows that hold NaN, an infinity or a number too large to compute with."""
+    if xyxy.min(initial=0) >= -limits.COORDINATE and xyxy.max(initial=0) <= limits.COORDINATE:
+        return np.zeros(len(xyxy), bool)
     return np.asarray(~(np.abs(xyxy) <= limits.COORDINATE).all(axis=1))
 
 

@@ -1,8 +1,9 @@
 """Boxes on many images, with where each came from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,8 @@ class File:
 
     name: str
     read: Callable[[], bytes] = field(repr=False)
-    head: Callable[[], bytes] | None = field(
-        default=None, repr=False
-    )  # its start, if that is quicker
+    # Its start, if that is quicker.
+    head: Callable[[], bytes] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,20 @@ class Dataset:
             return "", "drawn"
         source = self.sources[self.boxes.source[box]]
         return source.file, source.place(int(self.boxes.row[box]))
+
+    def without_images(self, unwanted: Flags) -> "Dataset":
+        """For writing: problems and remarks still count images the old way."""
+        if not unwanted.any():
+            return self
+        columns: dict[str, Any] = {
+            name: tuple(compress(column, ~unwanted))
+            if isinstance(column, tuple)
+            else column[~unwanted]
+            for name, column in vars(self.images).items()
+        }
+        stay, numbers = ~unwanted[self.image], np.cumsum(~unwanted) - 1
+        image = numbers[self.image[stay]]
+        return replace(self, boxes=self.boxes[stay], image=image, images=Images(**columns))
 
     def require_sound(self) -> None:
         """Refuse to go on when any row or file could not be read."""

@@ -45,6 +45,18 @@ class Layout:
             scale = size if self.normalised else 1.0
             return np.hstack([first * scale, second * scale])
 
+    def written(self, xyxy: Floats, size: Floats) -> Floats:
+        """The reverse of `corners`."""
+        scale = size if self.normalised else 1.0
+        near, far = xyxy[:, :2] / scale, xyxy[:, 2:] / scale
+        halves = {
+            Order.CORNERS: (near, far),
+            Order.CORNER_SIZE: (near, far - near),
+            Order.CENTRE_SIZE: ((near + far) / 2, far - near),
+            Order.Y_FIRST: (near[:, ::-1], far[:, ::-1]),
+        }
+        return np.hstack(halves[self.order])
+
 
 def corner_and_size(xyxy: Floats) -> Floats:
     return np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])

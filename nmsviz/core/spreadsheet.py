@@ -13,13 +13,14 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     writer.writerow(header)
-    writer.writerows(
-        ["'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in rows
-    )
+    writer.writerows([guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
     return buffer.getvalue().encode("utf-8-sig", "replace")
 
 
+def guarded(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
 def unguarded(cell: str) -> str:
-    """Without the apostrophe that `to_csv` puts before a formula."""
+    """Without the apostrophe that `guarded` puts before a formula."""
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell

@@ -29,10 +29,12 @@ def _balance(found: Audit) -> go.Figure:
         orientation="h",
         marker_color=CHART["kept"],
         text=counts[order].tolist(),
+        textposition="outside",
+        cliponaxis=False,
         hoverinfo="x",
     )
     names = [charts.text(boxes.names[code]) for code in order]
-    return charts.figure(title, [bars], yaxis=charts.by_name(names), height=400)
+    return charts.figure(title, [bars], yaxis=charts.by_name(names), height=400, margin_r=44)
 
 
 def _per_image(found: Audit) -> go.Figure:
@@ -100,9 +102,11 @@ def ceiling(found: Audit, classes: list[int]) -> go.Figure:
         go.Scatter(x=STOPS, y=y, name=name, line=charts.line(at))
         for at, (name, y) in enumerate(curves)
     ]
+    lowest = min(min(y.min() for _, y in curves), 0.9)
     return charts.figure(
         "The most recall that NMS leaves a perfect detector", traces, "NMS IoU", "recall",
-        yaxis={"tickformat": ".0%", "hoverformat": ".1%"}, hovermode="x unified", height=400,
+        yaxis={"tickformat": ".0%", "hoverformat": ".1%", "range": [lowest - 0.02, 1.01]},
+        hovermode="x unified", height=400,
     )  # fmt: skip
 
 

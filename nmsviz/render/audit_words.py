@@ -34,42 +34,34 @@ def card(dataset: Dataset, group: Group, k: int) -> Card:
 
 
 def headline(found: Audit) -> list[tuple[str, str, str]]:
-    dataset, counts = found.dataset, found.counts
+    dataset, errors, warnings = found.dataset, found.counts["error"], found.counts["warning"]
     truths, pictured = int(dataset.boxes.truth.sum()), sum(map(bool, dataset.images.files))
-    candidates = len(dataset.boxes) - truths
     classes = len(np.unique(dataset.boxes.classes[dataset.boxes.truth == bool(truths)]))
-    return [
+    kind = "candidate" if len(dataset.boxes) and not truths else "truth"
+    harm = "will break or mislead training" if errors else "nothing here will break training"
+    photos = (
+        f"{pictured:,} with a picture"
+        if pictured
+        else "no pictures were opened, so none was checked"
+    )
+    formats = " and ".join(dataset.formats) or "nothing"
+    figures = [
+        (errors, "error", harm),
+        (warnings, "warning", "worth a look" if warnings else "nothing looks odd"),
+        (len(dataset.images), "image", photos),
         (
-            f"{counts['error']:,}",
-            "error" if counts["error"] == 1 else "errors",
-            "will break or mislead training"
-            if counts["error"]
-            else "nothing here will break training",
-        ),
-        (
-            f"{counts['warning']:,}",
-            "warning" if counts["warning"] == 1 else "warnings",
-            "worth a look" if counts["warning"] else "nothing looks odd",
-        ),
-        (
-            f"{len(dataset.images):,}",
-            "image" if len(dataset.images) == 1 else "images",
-            f"{pictured:,} with a picture"
-            if pictured
-            else "no pictures were opened, so none was checked",
-        ),
-        (
-            f"{truths or candidates:,}",
-            "truths" if truths or not candidates else "candidates",
-            "in "
-            f"{counted(classes, 'class', 'classes')}, "
-            f"read as {' and '.join(dataset.formats) or 'nothing'}",
+            truths or len(dataset.boxes),
+            kind,
+            f"in {counted(classes, 'class', 'classes')}, read as {formats}",
         ),
     ]
+    return [(f"{n:,}", name if n == 1 else f"{name}s", words) for n, name, words in figures]
 
 
 def crowding(found: Audit) -> str:
     recall = found.ceiling.recall
+    if recall[30:].min() == 1:
+        return "No objects are so close that NMS would delete one, from NMS IoU 0.3 up."
     return (
         f"After NMS, even a perfect detector finds at most {recall[30]:.1%} of these objects at "
         f"NMS IoU 0.3, {recall[50]:.1%} at 0.5 and {recall[70]:.1%} at 0.7."
@@ -80,20 +72,14 @@ def as_lines(found: Audit) -> list[str]:
     parts = headline(found)
     lines = [f"{value} {name}, {words}" for value, name, words in parts[2:]]
     for group in found.groups:
-        lines += [
-            "",
-            f"{group.about.severity.upper()}  {group.about.title} ({len(group):,}). "
-            f"{group.about.meaning}",
-        ]
+        severity, title, meaning = group.about
+        lines += ["", f"{severity.upper()}  {title} ({len(group):,}). {meaning}"]
         for message, file, place in map(group.describe, range(min(len(group), 3))):
             lines.append(f"  {', '.join(filter(None, (file, place)))}: {message}")
-        lines += [f"  … and {len(group) - 3:,} more"] * (len(group) > 3)
-    return [
-        *lines,
-        "",
-        crowding(found),
-        " and ".join(f"{value} {name}" for value, name, _ in parts[:2]) + ".",
-    ]
+        if len(group) > 3:
+            lines.append(f"  … and {len(group) - 3:,} more")
+    totals = " and ".join(f"{value} {name}" for value, name, _ in parts[:2])
+    return [*lines, "", crowding(found), f"{totals}."]
 
 
 def as_value(found: Audit) -> dict[str, Any]:

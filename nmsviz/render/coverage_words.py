@@ -63,16 +63,20 @@ def columns(found: Coverage, rows: Ints) -> dict[str, list[Any]]:
     }
 
 
+def worthwhile(fitted: Fit) -> bool:
+    before, after = fitted.shares(fitted.before), fitted.shares(fitted.after)
+    gain = after["matched"] - before["matched"]
+    return gain > 0.01 or (gain >= 0 and after["mean_best_iou"] - before["mean_best_iou"] > 0.02)
+
+
 def judgement(fitted: Fit) -> str:
     before, after = fitted.shares(fitted.before), fitted.shares(fitted.after)
-    gains = after["matched"] - before["matched"], after["mean_best_iou"] - before["mean_best_iou"]
-    worth = gains[0] > 0.01 or (gains[0] >= 0 and gains[1] > 0.02)
     return (
         f"On {counted(int(fitted.held_out.sum()), 'object')} from images not used for fitting, "
         f"{after['matched']:.1%} are matched, against {before['matched']:.1%} before; "
         f"the mean best IoU is {after['mean_best_iou']:.2f}, "
         f"against {before['mean_best_iou']:.2f}. "
-        + (RETRAIN if worth else "That gains too little to be worth retraining: keep your anchors.")
+        + (RETRAIN if worthwhile(fitted) else "That is not worth retraining: keep your anchors.")
     )
 
 
@@ -111,6 +115,7 @@ def as_lines(found: Coverage, fitted: Fit | None) -> list[str]:
             lines.append(f"  {image}, {place}: {name}, {verdict}, best IoU {best:.2f}, by {limit}")
     if fitted:
         lines += ["", judgement(fitted)]
+    if fitted and worthwhile(fitted):
         for framework, config in configs(fitted.preset).items():
             lines += ["", f"# {framework}", *config.splitlines()]
     return lines

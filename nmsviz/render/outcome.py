@@ -26,6 +26,7 @@ def notes(dataset: Dataset, outcome: Outcome) -> list[str]:
         f"{s.file} does not state its layout; read as {s.layout}. --layout changes that."
         for s in guessed[:1]
     ]
+    found += [f"{r.file}: {r.message}" for r in dataset.remarks if r.check == "unused-columns"]
     return found + outcome.notes + captions.oddities(dataset.boxes)
 
 

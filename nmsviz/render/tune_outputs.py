@@ -56,7 +56,7 @@ def as_lines(shown: Tuned, framework: str) -> list[str]:
     return [
         *lines,
         "",
-        f"For {framework}:",
+        f"The best setting, for {framework}:",
         *(f"  {line}" for line in [*code.splitlines(), caveat] if line),
     ]
 

@@ -60,6 +60,8 @@ def advice_words(shown: Tuned) -> tuple[str, str]:
             "No truths, so no advice.",
             "Add the labels to see precision, recall and the best setting.",
         )
+    if not shown.points.grid("correct", shown.only).any():
+        return "No setting finds any truth.", "Check that both files are about the same images."
     name, (low, high) = GOALS[advice.goal], advice.as_good
     setting = f"NMS IoU {advice.nms_iou:.2f}" + f" and score {advice.score:.2f}" * (
         advice.goal != "ap"
@@ -69,21 +71,21 @@ def advice_words(shown: Tuned) -> tuple[str, str]:
             "No setting reaches that precision.",
             f"The most precise is {setting}, with recall {advice.value:.3f}.",
         )
-    words = [
-        f"NMS IoU from {low:.2f} to {high:.2f} is as good, within the noise of these images."
-    ] * (low < high)
+    words = (
+        [f"NMS IoU from {low:.2f} to {high:.2f} is as good, within noise."] if low < high else []
+    )
     if advice.current_fails:
         words.append("The setting in use falls short of that precision.")
     elif abs(advice.value - advice.current) < 1e-12:
         words.append("The setting in use is that good already.")
     elif advice.noise:
         words.append(
-            f"The gain over the setting in use ({advice.current:.3f}) is noise: you can keep it."
+            f"The setting in use gets {advice.current:.3f}. That gap is noise: you can keep it."
         )
     else:
         words.append(
-            f"The gain over the setting in use ({advice.current:.3f}) is real: "
-            f"{advice.gain[0]:.3f} to {advice.gain[1]:.3f}."
+            f"The setting in use gets {advice.current:.3f}. The gain is real: "
+            f"between {advice.gain[0]:.2g} and {advice.gain[1]:.2g}."
         )
     return f"Best {name}: {advice.value:.3f}, at {setting}.", " ".join(words)
 

@@ -44,7 +44,7 @@ def suppress(dataset: Dataset, settings: Settings, picture: str | None = None) -
             file,
         )
     images = _images(dataset, picture, file)
-    kept, entered, notes = [np.empty(0, np.int64)], 0, list[str]()
+    kept, entered, notes = [np.empty(0, np.int64)], 0, settings.idle_groups(boxes.names)
     final = replace(boxes, xyxy=boxes.xyxy.copy(), scores=boxes.scores.copy())
     for image in images:
         these = dataset.on_image(image)

@@ -61,19 +61,13 @@ def around(boxes: Boxes, settings: Settings) -> Scene:
     )
 
 
-def is_turned(declared: tuple[float, ...], picture: Picture) -> bool:
-    """Whether labels of this size were made on the pixels as stored, before EXIF rotation."""
-    upright = (picture.width, picture.height)
-    return picture.orientation > 4 and declared == upright[::-1] != upright
-
-
 def with_picture(scene: Scene, picture: Picture) -> Scene:
     """Put a picture under the boxes. Normalised ones stretch to it; the others stay put."""
     xyxy, size = scene.boxes.xyxy, (picture.width, picture.height)
     normalised = np.array([s.layout.normalised for s in scene.sources] + [False])[
         scene.boxes.source
     ]
-    if scene.sized and is_turned((scene.width, scene.height), picture):
+    if scene.sized and picture.is_turned_from((scene.width, scene.height)):
         xyxy = picture.upright(xyxy)
     elif normalised.any() and size != (scene.width, scene.height):
         stretches = (normalised | (scene.boxes.source < 0))[:, None]

@@ -51,9 +51,10 @@ def assemble(
         labels=tuple(entry.labelled_in for entry in entries),
         ids=tuple(entry.identifier for entry in entries),
     )
+    classes = out.classes or ({} if boxes.truth.any() else out.model_classes)
     dataset = Dataset(
         replace(boxes, xyxy=xyxy), image, images, tuple(out.sources), tuple(problems),
-        tuple(remarks), out.classes, tuple(files), out.saved,
+        tuple(remarks), classes, tuple(files), out.saved,
     )  # fmt: skip
     return measured(dataset, only=np.unique(image[dataset.unscaled]), progress=progress)
 

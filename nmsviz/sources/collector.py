@@ -30,6 +30,7 @@ class Rows:
     rows: list[int] = field(default_factory=list)
     crowd: list[bool] = field(default_factory=list)
     areas: list[Any] = field(default_factory=list)  # for all rows, or for none
+    difficult: list[int] = field(default_factory=list)  # positions
 
     def add(
         self, source: int, row: int, image: int, box: Sequence[Any], label: str,
@@ -54,6 +55,7 @@ class Collector:
     remarks: list[Remark] = field(default_factory=list)
     names: Names = field(default_factory=Names)
     classes: dict[str, str] = field(default_factory=dict)
+    model_classes: dict[str, str] = field(default_factory=dict)  # they count if there are no truths
     saved: dict[str, Any] | None = None
 
     def begin(self, source: Source) -> int:
@@ -128,7 +130,7 @@ class Collector:
         )
         boxes = Boxes.of(
             written, scores, rows.labels, written=written, source=source, row=row,
-            crowd=crowd, areas=_areas(rows.areas),
+            crowd=crowd, areas=_areas(rows.areas), difficult=np.bincount(rows.difficult, minlength=count),
         )  # fmt: skip
         boxes = boxes[sound] if broken else boxes
         self.parts.append(boxes)

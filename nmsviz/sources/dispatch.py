@@ -14,6 +14,7 @@ from nmsviz.core.errors import InputError, NoBoxes, quoted
 from nmsviz.core.layout import Layout, Order
 from nmsviz.core.progress import Progress
 from nmsviz.sources import json_files, xml_files
+from nmsviz.sources.class_names import ClassLists, is_yaml
 from nmsviz.sources.collector import Collector, Rows
 from nmsviz.sources.files import suffix, text
 from nmsviz.sources.formats import (
@@ -56,7 +57,8 @@ _PYTHON = re.compile(r"\s*(import |from |[\w.]+\s*[=(]|[\[({])")
 class Dispatcher:
     """Reads label files into a collector. A file that cannot be read becomes a problem."""
 
-    def __init__(self, out: Collector, format: str | None) -> None:
+    def __init__(self, out: Collector, lists: ClassLists, format: str | None) -> None:
+        self._lists = lists
         self._out, self._only = out, format and format.lower().replace("csv", "table")
         if self._only and self._only not in FORMATS:
             raise InputError(f"Unknown format {quoted(format)}. Choose from {', '.join(FORMATS)}.")
@@ -97,6 +99,7 @@ class Dispatcher:
 
     def _read(self, file: File) -> None:
         kind, name, out = suffix(file.name), file.name, self._out
+        out.names = self._lists.beside(name)
         if kind == ".npy":
             self._allows("table", file)
             return table.read(records.from_array(file), name, "NumPy array", out)
@@ -148,10 +151,8 @@ class Dispatcher:
         """The format that most of the first rows have."""
         lines = [line.strip() for line in content[:8000].splitlines()]
         lines = [line for line in lines if line and not line.startswith("#")][:9]
-        beside_yolo = "/labels/" in f"/{name}" or bool(
-            self._out.names.file and self._out.names.file.name.endswith("ml")
-        )
-        if suffix(name) in (".csv", ".tsv"):
+        beside_yolo = "/labels/" in f"/{name}" or is_yaml(self._lists.beside(name).name)
+        if suffix(name) in (".csv", ".tsv") or (lines and columns.by_name(lines[0].split())):
             return "table"
         if not lines:  # background
             return "yolo" if beside_yolo or name[:-4] in self._out.catalogue.album else "table"
@@ -160,8 +161,7 @@ class Dispatcher:
                 format == "keras-yolo3" and any(map(is_row, lines))
             ):
                 cells = lines[0].split()
-                # Unnormalised YOLO rows look like these. Read as YOLO, the audit will name the
-                # fault.
+                # So do unnormalised YOLO rows. Read as YOLO, the audit will name the fault.
                 unscaled = (
                     format == "text" and beside_yolo and len(cells) == 5 and cells[0].isdigit()
                 )

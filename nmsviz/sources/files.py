@@ -48,7 +48,7 @@ def text(file: File) -> str:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         place = f"line {data.count(10, 0, error.start) + 1}"
-        message = 'this is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8").'
+        message = 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").'
         raise InputError(message, file.name, place) from None
 
 

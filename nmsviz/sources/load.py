@@ -3,7 +3,7 @@
 import gc
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +23,7 @@ _NOT_LABELS = re.compile(
     r"(readme|licen[cs]e|notes|copying)(\.[a-z]+)*|.*[-.]changes\.csv|(captions|person_keypoints)_.*",
     re.I,
 )
+DatasetOrPath = Dataset | str | os.PathLike[str]
 _ACCEPTED = "Give pictures, labels as text, CSV, JSON, XML or .npy, or a zip of those."
 
 
@@ -44,15 +45,17 @@ def load(
     format: str | None = None,
     layout: str | None = None,
     normalised: bool | None = None,
+    without: Collection[str] = (),
     progress: Progress = silent,
 ) -> Dataset:
     """Open label files, pictures, folders or zips as one dataset.
 
     `format`, `layout` (`xyxy`, `xywh`, `cxcywh`, `yxyx`) and `normalised` override what was
-    detected. A broken row or file is recorded in `problems`; `InputError` means that nothing could
-    be opened.
+    detected; `without` names files to leave out. A broken row or file is recorded in `problems`;
+    `InputError` means that nothing could be opened.
     """
     named, found = _gather(paths)
+    found = [file for file in found if file.name not in without]
     photos, texts = list[File](), list[File]()
     for file in found:
         (photos if suffix(file.name) in pictures.SUFFIXES else texts).append(file)
@@ -64,12 +67,15 @@ def load(
 
     root = common_folder(found)
     out = Collector(Catalogue(Album(photos, root), root))
-    out.names = class_names.read_names(names, out.problems)
-    dispatch.Dispatcher(out, format).read(labels, named, progress)
+    lists = class_names.ClassLists(names, out.problems)
+    dispatch.Dispatcher(out, lists, format).read(labels, named, progress)
     if out.problems and not out.catalogue.entries:
         raise out.problems[0]
-    for number, name in out.names.by_number.items():
-        out.classes.setdefault(name, number)
+    for used in lists.used:
+        for number, name in used.by_number.items():
+            out.classes.setdefault(name, number)
+    for words, name in lists.doubts():
+        out.remark("class-lists", words, name)
     out.catalogue.add_unlabelled()
     if layout is not None or normalised is not None:
         for at, source in enumerate(out.sources):
@@ -77,6 +83,10 @@ def load(
             scaled = source.layout.normalised if normalised is None else normalised
             out.revise(at, layout=Layout(order, scaled), assumed=False)
     return assemble(out, found, {file.name for file in named}, progress)
+
+
+def as_dataset(given: DatasetOrPath) -> Dataset:
+    return given if isinstance(given, Dataset) else load(given)
 
 
 def _order(layout: str) -> Order:
@@ -91,6 +101,9 @@ def _order(layout: str) -> Order:
 def _gather(paths: Iterable[str | os.PathLike[str] | File]) -> tuple[set[File], list[File]]:
     """The files that were named one by one, and all files."""
     paths, named, found = list(paths), set[File](), dict[str, File]()
+    for path in paths:
+        if not isinstance(path, str | os.PathLike | File):
+            raise InputError(f"Give a path for each argument, not a {type(path).__name__}.")
     if (
         len(paths) == 1
         and not isinstance(only := paths[0], File)

@@ -46,6 +46,14 @@ class Picture:
             width, height = height, width
         return cls(file.name, data, width, height, orientation)
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    def is_turned_from(self, declared: tuple[float, ...]) -> bool:
+        """Whether labels of this size were made on the pixels as stored, before EXIF rotation."""
+        return self.orientation > 4 and declared == self.size[::-1] != self.size
+
     @cached_property
     def digest(self) -> str:
         return sha256(self.data).hexdigest()
@@ -90,14 +98,12 @@ class Picture:
         return replace(self, width=width, height=height, orientation=back).upright(xyxy)
 
 
-def size_of(file: File) -> tuple[int, int]:
-    """The upright width and height, from the start of the file if that holds the whole header."""
+def header_of(file: File) -> Picture:
+    """For its size alone: only the start of the file is read, if that holds the whole header."""
     with suppress(InputError):
         if file.head and suffix(file.name) in (".jpg", ".jpeg", ".png"):
-            picture = Picture.of(File(file.name, file.head))
-            return picture.width, picture.height
-    picture = Picture.of(file)
-    return picture.width, picture.height
+            return Picture.of(File(file.name, file.head))
+    return Picture.of(file)
 
 
 def encoded(image: Image.Image, kind: str) -> bytes:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from nmsviz.core.arrays import Ints
-from nmsviz.core.dataset import Dataset
+from nmsviz.core.arrays import Flags, Ints
+from nmsviz.core.dataset import Dataset, Images
 from nmsviz.core.errors import InputError
 from nmsviz.core.progress import Progress, silent
-from nmsviz.sources.pictures import size_of
+from nmsviz.sources.pictures import header_of
 
 
 def measured(
@@ -33,7 +33,18 @@ def measured(
             if done % 500 == 0:
                 progress("Measuring pictures", done, len(unknown))
             with suppress(InputError):  # the audit reports damaged pictures
-                sizes[image] = size_of(file)
+                sizes[image] = header_of(file).size
     scale = np.where(dataset.unscaled[:, None], np.nan_to_num(sizes[dataset.image], nan=1), 1)
     boxes = replace(dataset.boxes, xyxy=dataset.boxes.xyxy * np.tile(scale, 2))
     return replace(dataset, boxes=boxes, images=replace(dataset.images, sizes=sizes))
+
+
+def misdeclared(images: Images, among: Ints) -> Flags:
+    """For each image, whether it is one of `among` and its picture has another size than stated."""
+    wrong = np.zeros(len(images), bool)
+    for image in among[images.declared[among]].tolist():
+        if file := images.files[image]:
+            with suppress(InputError):
+                picture, stated = header_of(file), tuple(images.sizes[image])
+                wrong[image] = stated != picture.size and not picture.is_turned_from(stated)
+    return wrong

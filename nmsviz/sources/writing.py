@@ -20,7 +20,7 @@ def safe(name: str) -> str:
     return "/".join(part for part in parts if part.strip(". ")) or "unnamed"
 
 
-def _content(item: bytes | File) -> bytes:
+def content_of(item: bytes | File) -> bytes:
     return item.read() if isinstance(item, File) else item
 
 
@@ -28,7 +28,7 @@ def _zip(tree: Tree, stream: IO[bytes]) -> None:
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, item in tree.items():
             stored = zipfile.ZIP_STORED if name.lower().endswith((".jpg", ".png")) else None
-            archive.writestr(safe(name), _content(item), stored)
+            archive.writestr(safe(name), content_of(item), stored)
 
 
 def zipped(tree: Tree) -> bytes:
@@ -59,7 +59,7 @@ def write_new(path: Path, content: bytes | Tree) -> None:
                 draft.mkdir()
                 for name, item in content.items():
                     (draft / safe(name)).parent.mkdir(parents=True, exist_ok=True)
-                    (draft / safe(name)).write_bytes(_content(item))
+                    (draft / safe(name)).write_bytes(content_of(item))
             require_new(path)
             if path.is_dir():
                 path.rmdir()

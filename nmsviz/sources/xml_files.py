@@ -8,6 +8,7 @@ import defusedxml.ElementTree
 
 from nmsviz.core.dataset import File
 from nmsviz.core.errors import InputError
+from nmsviz.sources.files import text
 
 _UNUSUAL_TAG = re.compile(rb"<[a-z]*[A-Z]")
 
@@ -21,6 +22,8 @@ def parse(file: File) -> ElementTree.Element:
             data
         )
     except ElementTree.ParseError as error:
+        if b"encoding" not in data[:100]:
+            text(file)  # raises, if the fault is a legacy code page
         message = "not well-formed XML. Correct it, or export it again."
         raise InputError(message, file.name, f"line {error.position[0]}") from None
     except defusedxml.DefusedXmlException:

@@ -1,6 +1,7 @@
 """Everything that decides a box's fate, apart from the boxes."""
 
 from collections.abc import Hashable, Sequence
+from difflib import get_close_matches
 from numbers import Integral
 from typing import NamedTuple, TypedDict
 
@@ -78,6 +79,20 @@ class Settings(NamedTuple):
             joined = [leaders.setdefault(name, name) for name in group]
             leaders = {name: joined[0] if old in joined else old for name, old in leaders.items()}
         return leaders
+
+    def idle_groups(self, names: Sequence[str]) -> list[str]:
+        """A note on each grouped class that no box has. One that looks mistyped is refused."""
+        absent = [name for name in map(str, self.leaders()) if name not in names]
+        others = {name.casefold(): name for name in names if name not in self.leaders()}
+        for name in absent:
+            for meant in get_close_matches(name.casefold(), others, 1, 0.8):
+                raise InputError(
+                    f"No box has the class {quoted(name)}. Is it {quoted(others[meant])}?"
+                )
+        return [
+            f"No box has the class {quoted(name)}, so grouping it changes nothing."
+            for name in absent
+        ]
 
     def require_greedy(self, who: str) -> None:
         if self.method != "greedy":

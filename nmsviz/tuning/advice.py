@@ -46,7 +46,7 @@ def advise(
     if goal not in GOALS:
         raise InputError(f"Unknown goal {quoted(goal)}. Choose from {', '.join(GOALS)}.")
     Settings(iou, score=score).checked()
-    points = tuned if isinstance(tuned, Operating) else Operating(tuned)
+    points = tuned if isinstance(tuned, Operating) else Operating(tuned, score=score)
     if not points.wanted(only).any():
         return None
     count, now = (

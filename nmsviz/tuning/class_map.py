@@ -12,6 +12,7 @@ from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError, quoted
 from nmsviz.core.names import gist
 from nmsviz.tuning.matching import nearest, side
+from nmsviz.tuning.placement import check_placement, confident
 
 # How the candidates' class numbers may be meant: as the truth's ids, or as places in its list.
 NUMBERINGS = ("as-is", "from-0", "from-1")
@@ -57,7 +58,8 @@ def aligned(dataset: Dataset, given: str | Mapping[str, str] | None) -> tuple[Da
         for old in set(given) - set(found):
             raise InputError(f"No candidate has the class {quoted(old)}, so it cannot be mapped.")
         mapping = mapping | dict(given)
-    votes = _votes(dataset)
+    best = confident(dataset, 5)
+    notes, votes = check_placement(dataset, *best), _votes(dataset, *best)
     unserved = [name for name in truths if name not in mapping.values()]
     offer = _offer(votes, mapping, unserved, dataset)
     option = " ".join(f"--map {quoted(f'{old}={new}')}" for old, new in list(offer.items())[:8])
@@ -78,16 +80,11 @@ def aligned(dataset: Dataset, given: str | Mapping[str, str] | None) -> tuple[Da
                 option or "--map OLD=NEW",
                 offer,
             )
-    notes = []
-    if unserved:
+    if offer or 10 * sum(truths[name] for name in unserved) > sum(truths.values()):
         listed = ", ".join(map(quoted, unserved[:4])) + " and more" * (len(unserved) > 4)
         notes.append(
             f"No candidate has the class {listed}."
             + f" {option} may be what is meant." * bool(offer)
-        )
-    if sum(truths.values()) >= 20 and 20 * votes.total() < sum(truths.values()):
-        notes.append(
-            "Almost no candidate lies on a truth. Is one of the files in another layout or scale?"
         )
     return replace(dataset, boxes=relabelled(boxes, mapping)), notes
 
@@ -128,17 +125,9 @@ def _ways(dataset: Dataset, truths: list[str], found: list[str]) -> dict[str, di
     return ways
 
 
-def _votes(dataset: Dataset) -> Votes:
+def _votes(dataset: Dataset, found: Ints, truths: Ints) -> Votes:
     """For each truth that a confident candidate lies on: that candidate's class, and its own."""
     boxes = dataset.boxes
-    truths, found = np.flatnonzero(boxes.truth & ~boxes.crowd), np.flatnonzero(~boxes.truth)
-    if len(found) > (enough := 5 * len(truths) + 100):
-        found = found[np.argpartition(-boxes.scores[found], enough)[:enough]]
-
-    def by_image(these: Ints) -> Ints:
-        return these[np.lexsort((-np.nan_to_num(boxes.scores[these]), dataset.image[these]))]
-
-    truths, found = by_image(truths), by_image(found)
     which, iou = nearest(
         *(side(boxes.xyxy[these], dataset.image[these]) for these in (found, truths))
     )

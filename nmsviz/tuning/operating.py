@@ -46,19 +46,21 @@ class Operating:
     """At one match IoU, with no limit on detections but the settings' own cap.
 
     A *stop* is an NMS IoU in hundredths, and a *cut* a place in `cuts`. Detections on a crowd
-    count neither way. `only` narrows a result to one class.
+    count neither way. `only` narrows a result to one class. `score` takes the place of the cut
+    nearest to it, so that its figures are exact.
     """
 
-    def __init__(self, tuned: Tuning, match_iou: float = 0.5) -> None:
+    def __init__(self, tuned: Tuning, match_iou: float = 0.5, score: float | None = None) -> None:
         if not 0 < match_iou <= 1:
             raise InputError(f"Match IoU is {match_iou}; give a number above 0 and up to 1.")
         self.tuned, self.match_iou = tuned, match_iou
         matches = tuned.matched(tuned.masks, np.array([match_iou], float), finders=True)
         (self.correct, self.false), self.finders = matches.outcomes(tuned.masks), matches.finders
         self.cuts = score_stops(tuned.scores)
-        self.reach = (self.cuts.searchsorted(tuned.scores, "right") - 1).clip(
-            0
-        )  # the last cut it passes
+        if score is not None and 0 < score < self.cuts[-1]:
+            self.cuts[max(int(np.abs(self.cuts - score).argmin()), 1)] = score
+        # The last cut that each passes.
+        self.reach = (self.cuts.searchsorted(tuned.scores, "right") - 1).clip(0)
         self._grids: dict[tuple[str, int | None], Floats] = {}
 
     def _rows(self, rows: Ints, only: int | None) -> Ints:

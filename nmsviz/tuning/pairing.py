@@ -10,7 +10,7 @@ from nmsviz.core.arrays import Flags, Ints
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset, Images
 from nmsviz.core.errors import InputError, quoted
-from nmsviz.sources.naming import stem
+from nmsviz.sources.naming import parent, stem
 from nmsviz.sources.sizes import measured
 
 
@@ -76,13 +76,13 @@ def paired(dataset: Dataset) -> Paired:
             for some in (homeless, np.flatnonzero(judged))
         )
         words = (
-            f"{len(homeless):,} of the candidates' {len(with_candidates):,} images are not in "
-            f"the truth, such as {own}"
+            f"The truth lacks {len(homeless):,} of the candidates' images "
+            f"({len(with_candidates):,} in all), such as {own}"
         )
         # Labels for a part of the images are fine; too little in common is a mismatch.
         if 2 * (len(with_candidates) - len(homeless)) < min(len(with_candidates), judged.sum()):
             raise InputError(
-                f"{words}; the truth has {theirs}. Give both the same file names or image ids."
+                f"{words}; it has {theirs}. Give both the same file names or image ids."
             )
         notes.append(f"{words}. They are left out.")
     dataset = _moved(dataset, home)
@@ -102,11 +102,13 @@ def paired(dataset: Dataset) -> Paired:
 
 def _homes(images: Images, judged: Flags, strays: Ints) -> list[int]:
     """The truth's image for each of `strays`, or -1: by file name, or by id where they give none."""
-    by_name, by_id = defaultdict(list), defaultdict(list)
+    by_name, by_place, by_id = defaultdict(list), defaultdict(list), defaultdict(list)
     for at in np.flatnonzero(judged).tolist():
         by_name[stem(images.names[at])].append(at)
+        by_place[parent(images.names[at]), stem(images.names[at])].append(at)
         by_id[images.ids[at]].append(at)
-    named = [by_name.get(stem(images.names[at]), []) for at in strays]
+    keys = [(parent(images.names[at]), stem(images.names[at])) for at in strays]
+    named = [(key[0] and by_place.get(key)) or by_name.get(key[1], []) for key in keys]
     nameless = [
         bool(images.ids[at]) and stem(images.names[at]) == stem(images.ids[at]) for at in strays
     ]

@@ -128,19 +128,20 @@ class _Framework(NamedTuple):
     agnostic: bool  # whether it can let all classes compete
     groups: bool  # and only some
     cap: Literal["image", "class", "none"]
+    own_scores: bool = False  # it runs the model, whose scores are between 0 and 1
 
 
 _FRAMEWORKS = {
-    "Ultralytics": _Framework(_ultralytics, True, False, "image"),
+    "Ultralytics": _Framework(_ultralytics, True, False, "image", True),
     "torchvision": _Framework(_torchvision, True, True, "image"),
     "OpenCV": _Framework(_opencv, True, True, "image"),
-    "YOLOv5": _Framework(_yolov5, True, False, "image"),
+    "YOLOv5": _Framework(_yolov5, True, False, "image", True),
     "TensorFlow": _Framework(_tensorflow, True, True, "class"),
     "ONNX": _Framework(_onnx, True, False, "class"),
-    "torchvision models": _Framework(_torchvision_models, False, False, "image"),
-    "Detectron2": _Framework(_detectron2, False, False, "image"),
-    "MMDetection": _Framework(_mmdetection, True, False, "image"),
-    "keras-yolo3": _Framework(_keras_yolo3, False, False, "none"),
+    "torchvision models": _Framework(_torchvision_models, False, False, "image", True),
+    "Detectron2": _Framework(_detectron2, False, False, "image", True),
+    "MMDetection": _Framework(_mmdetection, True, False, "image", True),
+    "keras-yolo3": _Framework(_keras_yolo3, False, False, "none", True),
     "py-faster-rcnn": _Framework(_py_faster_rcnn, True, True, "none"),
     "The tutorial listing": _Framework(_tutorial, True, True, "none"),
 }
@@ -160,5 +161,9 @@ def snippets(settings: Settings) -> dict[str, Snippet]:
         }
         lacks = " or ".join(wish for wish, unmet in wishes.items() if unmet)
         caveat = f"{name} cannot {lacks}, so its results will differ." if lacks else ""
-        found[name] = Snippet(framework.line(asked), caveat)
+        code = framework.line(asked)
+        if framework.own_scores and settings.score > 1:
+            code = framework.line(_Asked(settings._replace(score=settings.score / 100)))
+            caveat = f"Your scores go above 1, and are taken as percentages here. {caveat}".strip()
+        found[name] = Snippet(code, caveat)
     return found

@@ -10,18 +10,18 @@ import numpy as np
 
 from nmsviz.core import limits
 from nmsviz.core.arrays import STOPS, Floats, Ints, Masks
-from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
 from nmsviz.core.layout import Layout, Order
 from nmsviz.core.threads import CORES, spread
+from nmsviz.sources.load import DatasetOrPath, as_dataset
 from nmsviz.suppression.ranking import class_codes, rank
 from nmsviz.suppression.settings import Options, Settings
 from nmsviz.suppression.walk import walk
 from nmsviz.tuning import masks as bitwise
 from nmsviz.tuning import precision
-from nmsviz.tuning.class_map import aligned
+from nmsviz.tuning.lining_up import line_up
 from nmsviz.tuning.matching import Matches, Side, match, side
-from nmsviz.tuning.pairing import Paired, joined, paired
+from nmsviz.tuning.pairing import Paired
 
 _MAX_DETS, _CHUNK = 100, 40_000
 
@@ -273,14 +273,23 @@ class Tuning:
 
     @property
     def notes(self) -> list[str]:
-        edge = f"{self.ceiling / 100:.2f}"
-        suppressed = (
-            f"Next to no candidates of one class overlap by more than {edge}, "
-            "so NMS seems to have run on them already. "
-            f"From {edge} upward the curves mean nothing. Get raw candidates with nmsviz detect, "
-            "or save them with IoU 1.0."
-        )
-        return self.lined_up.notes + [suppressed] * (self.ceiling < 100)
+        notes, edge = list(self.lined_up.notes), f"{self.ceiling / 100:.2f}"
+        if not len(self.scores):
+            notes.append("There are no candidates, so every truth is missed at every setting.")
+        elif (
+            len(self.scores) >= 100 and 0.1 <= (least := self.scores.min()) < self.scores.max() <= 1
+        ):
+            notes.append(
+                f"No candidate scores under {least:.2f}. If they were cut there, AP is too low and "
+                "misses look like “no candidate”: save them from score 0.001."
+            )
+        if self.ceiling < 100:
+            notes.append(
+                f"Next to no candidates of one class overlap by more than {edge}, so NMS seems to "
+                f"have run on them already. From {edge} upward the curves mean nothing. "
+                "Get raw candidates with nmsviz detect, or save them with IoU 1.0."
+            )
+        return notes
 
     def __repr__(self) -> str:
         head = f"Tuning of {len(self.scores):,} candidates on {len(self.images):,} images"
@@ -293,21 +302,9 @@ class Tuning:
         )
 
 
-def line_up(
-    truth: Dataset,
-    candidates: Dataset | None = None,
-    classes: str | Mapping[str, str] | None = None,
-) -> Paired:
-    for dataset in filter(None, (truth, candidates)):
-        dataset.require_sound()
-    together = paired(truth if candidates in (None, truth) else joined(truth, candidates or truth))
-    dataset, notes = aligned(together.dataset, classes)
-    return Paired(dataset, together.judged, together.notes + notes)
-
-
 def tune(
-    truth: Dataset,
-    candidates: Dataset | None = None,
+    truth: DatasetOrPath,
+    candidates: DatasetOrPath | None = None,
     *,
     classes: str | Mapping[str, str] | None = None,
     **options: Unpack[Options],
@@ -319,4 +316,5 @@ def tune(
     """
     if options.get("score"):
         raise InputError("tune takes every candidate. Give the score cut to advise() instead.")
-    return Tuning(line_up(truth, candidates, classes), Settings(**options))
+    found = None if candidates is None else as_dataset(candidates)
+    return Tuning(line_up(as_dataset(truth), found, classes), Settings(**options))

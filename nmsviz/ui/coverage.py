@@ -28,7 +28,7 @@ def view(own: Workspace, studied: Study) -> None:
     parts.figures(
         (
             f"{found.counts[name]:,}",
-            f"{name} ({found.counts[name] / len(found.objects):.0%})",
+            f"{name} ({found.counts[name] / len(found.objects):.1%})",
             words,
         )
         for name, words in coverage_words.meanings(found).items()
@@ -90,7 +90,8 @@ def _fitting(own: Workspace, found: Coverage) -> None:
         fitted = own.remember("fit", found, lambda: fit(found))
         st.session_state.fitted_for = found
         st.markdown(escaped(coverage_words.judgement(fitted)))
-        snippets = configs(fitted.preset)
-        for tab, snippet in zip(st.tabs(list(snippets)), snippets.values(), strict=True):
-            tab.code(snippet, wrap_lines=True)
+        if coverage_words.worthwhile(fitted):
+            snippets = configs(fitted.preset)
+            for tab, snippet in zip(st.tabs(list(snippets)), snippets.values(), strict=True):
+                tab.code(snippet, wrap_lines=True)
         st.button("Look at these anchors", on_click=setattr, args=(own, "preset", fitted.preset))

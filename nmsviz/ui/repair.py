@@ -7,7 +7,7 @@ from nmsviz.auditing.classes import merges
 from nmsviz.auditing.repair import FIXES, repair
 from nmsviz.render import audit_words
 from nmsviz.render.captions import class_name, counted
-from nmsviz.render.repaired import CHANGES, repaired_copy
+from nmsviz.render.repaired import CHANGES, repaired_copy, still_wrong
 from nmsviz.render.thumbnails import Card
 from nmsviz.sources.files import base_name
 from nmsviz.sources.writing import zipped
@@ -61,6 +61,8 @@ def view(studied: Study, found: Audit) -> None:
             if made.changes
             else "Nothing to change."
         )
+        for words in still_wrong(made):
+            st.caption(words)
 
         def card(k: int) -> Card:
             change, old = made.changes[k], made.boxes[k]

@@ -13,9 +13,11 @@ from nmsviz.render.tune_words import Tuned
 from nmsviz.tuning.advice import advise
 from nmsviz.tuning.class_map import ClassMismatch
 from nmsviz.tuning.operating import Operating
+from nmsviz.tuning.placement import LayoutMismatch
 from nmsviz.ui import canvas, nms_form, opening, parts, tune_tabs
 from nmsviz.ui.state import escaped, kept, mirror, workspace
 from nmsviz.workspace import tuning
+from nmsviz.workspace.rereading import set_candidates_layout
 from nmsviz.workspace.study import Study
 
 _GOALS = {
@@ -45,6 +47,13 @@ def page() -> None:
             points = tuning.operating(own, studied, st.session_state.get("match_iou", 0.5))
     except ClassMismatch as mismatch:
         return _offer(studied, mismatch)
+    except LayoutMismatch as mismatch:
+        st.warning(escaped(mismatch.problem))
+        arguments = own, studied.key, mismatch.layout
+        st.button(
+            "Read them that way", type="primary", on_click=set_candidates_layout, args=arguments
+        )
+        return
     except InputError as error:
         st.error(escaped(str(error)))
         return
@@ -71,10 +80,10 @@ def _offer(studied: Study, mismatch: ClassMismatch) -> None:
             st.button("Map them as below", type="primary", on_click=agree, args=(mismatch.mapping,))
         st.button("Go on as they are", on_click=agree, args=({},))
     if mismatch.mapping:
-        table = {
-            "the candidates’ class, as read": [*mismatch.mapping],
-            "becomes": [*mismatch.mapping.values()],
-        }
+        # Results that lie beside their dataset have had their numbers looked up.
+        ids = studied.dataset.classes if "COCO results" in studied.dataset.formats else {}
+        own = [ids.get(name, name) for name in mismatch.mapping]
+        table = {"the candidates’ class": own, "becomes": [*mismatch.mapping.values()]}
         st.dataframe(table, hide_index=True, width=520)
 
 
@@ -142,8 +151,9 @@ def _controls(points: Operating) -> Tuned:
 
 def _advice(shown: Tuned) -> None:
     verdict, reasons = tune_words.advice_words(shown)
-    for note in shown.points.tuned.notes:
-        st.warning(escaped(note))
+    if notes := shown.points.tuned.notes:
+        with st.container(key="notes"):
+            st.markdown("  \n".join(map(escaped, notes)))
     with st.container(horizontal=True, vertical_alignment="center", key="advice"):
         st.markdown(f"**{verdict}** {reasons}", width="stretch")
         if (advised := shown.advised) != shown.settings:

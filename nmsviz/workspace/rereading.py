@@ -12,6 +12,7 @@ from nmsviz.core.dataset import Dataset
 from nmsviz.core.layout import Layout
 from nmsviz.scene.opening import read_as
 from nmsviz.scene.scene import Scene
+from nmsviz.sources.naming import folder
 from nmsviz.sources.sizes import measured
 from nmsviz.workspace.workspace import Key, Workspace
 
@@ -33,42 +34,64 @@ def set_kind(workspace: Workspace, key: Key, source: int, truth: bool) -> None:
 
 
 def set_layout(workspace: Workspace, key: Key, source: int, layout: Layout) -> None:
-    def of_dataset(dataset: Dataset, chosen: Flags) -> Dataset:
-        boxes, rows = dataset.boxes, zip(dataset.sources, chosen, strict=True)
-        sources = tuple(replace(s, layout=layout, assumed=False) if flag else s for s, flag in rows)
-        xyxy = layout.corners(
-            boxes.written, np.nan_to_num(dataset.images.sizes[dataset.image], nan=1)
-        )
-        boxes = replace(boxes, xyxy=np.where(chosen[boxes.source, None], xyxy, boxes.xyxy))
-        return measured(replace(dataset, boxes=boxes, sources=sources))
+    _apply(workspace, key, source, partial(read_as, layout=layout), partial(_relaid, layout))
 
-    _apply(workspace, key, source, partial(read_as, layout=layout), of_dataset)
+
+def set_candidates_layout(workspace: Workspace, collection: str, layout: Layout) -> None:
+    """For every file of candidates, and none of truths."""
+    if dataset := workspace.collections[collection].dataset:
+        chosen = np.isin(
+            np.arange(len(dataset.sources)), dataset.boxes.source[~dataset.boxes.truth]
+        )
+        _spread(
+            workspace,
+            collection,
+            dataset,
+            chosen,
+            partial(read_as, layout=layout),
+            partial(_relaid, layout),
+        )
+
+
+def _relaid(layout: Layout, dataset: Dataset, chosen: Flags) -> Dataset:
+    boxes, rows = dataset.boxes, zip(dataset.sources, chosen, strict=True)
+    sources = tuple(replace(s, layout=layout, assumed=False) if flag else s for s, flag in rows)
+    xyxy = layout.corners(boxes.written, np.nan_to_num(dataset.images.sizes[dataset.image], nan=1))
+    boxes = replace(boxes, xyxy=np.where(chosen[boxes.source, None], xyxy, boxes.xyxy))
+    return measured(replace(dataset, boxes=boxes, sources=sources))
+
+
+def _sources_of(dataset: Dataset, image: int) -> list[int]:
+    return list(np.unique(dataset.boxes.source[dataset.on_image(image)]).tolist())
 
 
 def _apply(
     workspace: Workspace, key: Key, source: int,
     of_scene: Callable[..., Scene], of_dataset: Callable[[Dataset, Flags], Dataset],
 ) -> None:  # fmt: skip
-    collection, sheet = workspace.collections[key[0]], workspace.sheet(key)
-    dataset = collection.dataset
+    dataset, sheet = workspace.collections[key[0]].dataset, workspace.sheet(key)
     if not 0 <= source < len(sheet.scene.sources):
         return
-
-    def sources_of(image: int) -> list[int]:
-        return np.unique(dataset.boxes.source[dataset.on_image(image)]).tolist() if dataset else []
-
-    if dataset is None or len(dataset.images) == 1 or source >= len(sources_of(key[1])):
+    here = _sources_of(dataset, key[1]) if dataset else []
+    if dataset is None or len(dataset.images) == 1 or source >= len(here):
         return sheet.commit(of_scene(sheet.scene, source=source))
     # Its file, and the files of that format beside it if each holds one image.
-    own = dataset.sources[sources_of(key[1])[source]]
-    alone = len(np.unique(dataset.image[dataset.boxes.source == sources_of(key[1])[source]])) == 1
-    folder = own.file.rpartition("/")[0]
+    own = dataset.sources[here[source]]
+    alone = len(np.unique(dataset.image[dataset.boxes.source == here[source]])) == 1
     chosen = np.array([
-        s is own or (alone and s.format == own.format and s.file.rpartition("/")[0] == folder)
+        s is own or (alone and s.format == own.format and folder(s.file) == folder(own.file))
         for s in dataset.sources
     ])  # fmt: skip
-    collection.dataset = of_dataset(dataset, chosen)
-    for (owner, image), other in workspace.sheets.items():
-        for at, number in enumerate(sources_of(image) if owner == key[0] else ()):
+    return _spread(workspace, key[0], dataset, chosen, of_scene, of_dataset)
+
+
+def _spread(
+    workspace: Workspace, collection: str, dataset: Dataset, chosen: Flags,
+    of_scene: Callable[..., Scene], of_dataset: Callable[[Dataset, Flags], Dataset],
+) -> None:  # fmt: skip
+    """Change the chosen sources in the dataset, and in each of its scenes that is open."""
+    workspace.collections[collection].dataset = of_dataset(dataset, chosen)
+    for (owner, image), sheet in workspace.sheets.items():
+        for at, number in enumerate(_sources_of(dataset, image) if owner == collection else ()):
             if chosen[number]:
-                other.rebase(partial(of_scene, source=at))
+                sheet.rebase(partial(of_scene, source=at))

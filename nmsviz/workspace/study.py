@@ -8,7 +8,7 @@ from nmsviz.core.arrays import Floats, Ints
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.dataset import Dataset
 from nmsviz.demo.datasets import SIMULATED
-from nmsviz.scene.opening import is_turned, open_viewable
+from nmsviz.scene.opening import open_viewable
 from nmsviz.scene.scene import Scene
 from nmsviz.workspace.workspace import Workspace
 
@@ -87,6 +87,6 @@ def _as_labelled(scene: Scene, dataset: Dataset, image: int) -> Floats:
     """Undo what `open_scene` did to show the boxes."""
     if dataset.unscaled[dataset.on_image(image)].any():
         return np.asarray(scene.boxes.xyxy / np.tile((scene.width, scene.height), 2))
-    if scene.picture and is_turned(tuple(dataset.images.sizes[image]), scene.picture):
+    if scene.picture and scene.picture.is_turned_from(tuple(dataset.images.sizes[image])):
         return scene.picture.stored(scene.boxes.xyxy)
     return scene.boxes.xyxy.copy()

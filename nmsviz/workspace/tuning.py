@@ -5,8 +5,9 @@ from dataclasses import replace
 from nmsviz.render.thumbnails import Card
 from nmsviz.suppression.settings import Settings
 from nmsviz.tuning.class_map import relabelled
+from nmsviz.tuning.lining_up import line_up
 from nmsviz.tuning.operating import Operating
-from nmsviz.tuning.tune import Tuning, line_up
+from nmsviz.tuning.tune import Tuning
 from nmsviz.workspace.study import Study
 from nmsviz.workspace.workspace import Workspace
 

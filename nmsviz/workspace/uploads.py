@@ -15,6 +15,7 @@ from nmsviz.demo.datasets import SIMULATED
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.scene.opening import merged, open_scene, open_viewable, with_picture
 from nmsviz.scene.scene import Scene
+from nmsviz.sources.album import Album
 from nmsviz.sources.detecting import detect
 from nmsviz.sources.detector import Detector
 from nmsviz.sources.files import base_name, common_folder, in_memory, suffix
@@ -24,6 +25,8 @@ from nmsviz.sources.pictures import SUFFIXES, Picture
 from nmsviz.sources.sizes import measured
 from nmsviz.workspace.sheet import Sheet
 from nmsviz.workspace.workspace import Collection, Workspace
+
+Inputs = tuple[str | File, ...]
 
 
 def open_files(workspace: Workspace, files: Sequence[File], progress: Progress = silent) -> None:
@@ -37,31 +40,16 @@ def open_files(workspace: Workspace, files: Sequence[File], progress: Progress =
     dataset = load(*files, progress=progress)
     if len(dataset.images) <= 1 and workspace.page != "Audit":
         dataset.require_sound()  # one image's result would be wrong; a dataset still has its use
-    key, current = _digest(files), workspace.collections[workspace.current]
-    inputs: tuple[str | File, ...] = tuple(files)
+    key = _digest(files)
+    inputs: Inputs = tuple(files)
     if workspace.detector and any(dataset.images.files) and dataset.boxes.truth.all():
         inputs, dataset, workspace.error = with_detections(
             workspace.detector, inputs, dataset, progress
         )
         open_dataset(workspace, dataset, key, inputs)
         return workspace.sheet(workspace.key).rebase(_with_usual_cut)
-    if (
-        current.dataset
-        and current.inputs
-        and workspace.page != "Audit"
-        and _completes(current.dataset, dataset)
-    ):
-        inputs, key = (
-            current.inputs + inputs,
-            sha256((workspace.current + key).encode()).hexdigest(),
-        )
-        both = load(*inputs, progress=progress)
-        if (
-            len(both.images) < len(current.dataset.images) + len(dataset.images)
-            or workspace.page == "Tune"
-        ):
-            return open_dataset(workspace, both, key, inputs)
-        key = _digest(files)
+    if workspace.page != "Audit" and _complete(workspace, dataset, inputs, key, progress):
+        return
     if key not in workspace.collections and workspace.current not in (*BUNDLED, *SIMULATED):
         only_pictures, no_pictures = not dataset.sources, not any(dataset.images.files)
         if only_pictures and _add_pictures(workspace, dataset):
@@ -87,15 +75,45 @@ def _digest(files: Sequence[File]) -> str:
     return digest.hexdigest()
 
 
-def _completes(first: Dataset, second: Dataset) -> bool:
-    """Whether one holds many images' truths, and the other candidates."""
-    kinds = [set(np.unique(dataset.boxes.truth).tolist()) for dataset in (first, second)]
-    return len(first.images) > 1 and kinds in ([{True}, {False}], [{False}, {True}])
+def _complete(
+    workspace: Workspace, new: Dataset, inputs: Inputs, key: str, progress: Progress
+) -> bool:
+    """Open the truths of many images with candidates that came before or after them.
+
+    Another model's candidates open beside the same truths, as a collection of their own.
+    """
+    current = workspace.collections[workspace.current]
+    old, options = current.dataset, dict[str, Any]()
+    if not (old and current.inputs and len(old.images) > 1 and len(new.boxes)):
+        return False
+    kinds = [set(np.unique(dataset.boxes.truth).tolist()) for dataset in (old, new)]
+    if kinds == [{True, False}, {False}]:
+        scored, plain = (
+            {old.sources[at].file for at in np.unique(old.boxes.source[these]).tolist()}
+            for these in (~old.boxes.truth, old.boxes.truth)
+        )
+        earlier = {*current.options.get("without", ()), *(scored - plain)}
+        options["without"] = tuple(sorted(earlier - {file.name for file in new.files}))
+    elif kinds not in ([{True}, {False}], [{False}, {True}]):
+        return False
+    both = load(*current.inputs, *inputs, progress=progress, **options)
+    if len(both.images) >= len(old.images) + len(new.images) and workspace.page != "Tune":
+        return False
+    key = sha256((workspace.current + key).encode()).hexdigest()
+    open_dataset(
+        workspace,
+        both,
+        key,
+        current.inputs + inputs,
+        base_name(new.sources[0].file) if len(new.sources) == 1 else "",
+    )
+    workspace.collections[key].options = options
+    return True
 
 
 def with_detections(
-    detector: Detector, inputs: tuple[str | File, ...], dataset: Dataset, progress: Progress
-) -> tuple[tuple[str | File, ...], Dataset, str]:
+    detector: Detector, inputs: Inputs, dataset: Dataset, progress: Progress
+) -> tuple[Inputs, Dataset, str]:
     """The inputs and the dataset with the model's candidates added, and a message on any failures."""
     content, _, failures = detect(detector, dataset, 0.001, progress)
     beside = "/".join(
@@ -127,7 +145,7 @@ def reopen(workspace: Workspace, key: str, changes: dict[str, Any]) -> None:
 
 
 def open_dataset(
-    workspace: Workspace, dataset: Dataset, key: str, inputs: tuple[str | File, ...] = ()
+    workspace: Workspace, dataset: Dataset, key: str, inputs: Inputs = (), name: str = ""
 ) -> None:
     """Show a dataset. Opening the same one again brings back its edits, and its photos."""
     images = dataset.images
@@ -137,10 +155,9 @@ def open_dataset(
     first = known.image if known else collection.image
     scene = _shown(open_scene(dataset, 0)) if len(images) == 1 else open_viewable(dataset, first)
     one_file = dataset.sources[0].file if len(dataset.sources) == 1 else ""
-    main = base_name(one_file or common_folder(dataset.files)).strip(".") or "/".join(
-        dataset.formats
-    )
-    title = scene.name if len(images) == 1 else f"{main or 'Pictures'}: {len(images):,} images"
+    name = name or base_name(one_file or common_folder(dataset.files)).strip(".")
+    title = f"{name or '/'.join(dataset.formats) or 'Pictures'}: {len(images):,} images"
+    title = scene.name if len(images) == 1 else title
     collection.title = known.title if known else workspace.unused(title)
     workspace.collections[key], collection.inputs = collection, inputs
     for (owner, image), sheet in workspace.sheets.items():
@@ -166,29 +183,31 @@ def _attach(sheet: Sheet, picture: Picture | None) -> None:
 def _add_pictures(workspace: Workspace, new: Dataset) -> bool:
     """Put pictures under the open boxes that lack them."""
     collection = workspace.collections[workspace.current]
-    files = {stem(file.name): file for file in new.images.files if file}
+    files, old = [*filter(None, new.images.files)], collection.dataset
+    album = Album(files)
+
+    def picture_of(image: int, name: str) -> File | None:
+        if old is None:
+            return album.find(name)
+        beside = "".join(old.images.labels[image][:1])
+        return album.find(old.images.names[image], beside, old.images.splits[image])
+
     waiting = {
         image: sheet for (owner, image), sheet in workspace.sheets.items()
         if owner == workspace.current and sheet.scene.picture is None
     }  # fmt: skip
     found = {
-        image: file
-        for image, sheet in waiting.items()
-        if (file := files.get(stem(sheet.scene.name)))
+        at: file for at, sheet in waiting.items() if (file := picture_of(at, sheet.scene.name))
     }
     if not found and len(files) == 1 and len(collection.images) == 1 and waiting:
-        scene, file = workspace.scene, next(iter(files.values()))
+        scene, file = workspace.scene, files[0]
         picture = Picture.of(file)
         if not scene.sized or {scene.width, scene.height} == {picture.width, picture.height}:
             found = {collection.image: file}
     for image, file in found.items():
         _attach(waiting[image], Picture.of(file))
-    if collection.dataset and len(collection.images) > 1:
-        old = collection.dataset
-        filled = tuple(
-            f or files.get(stem(name))
-            for f, name in zip(old.images.files, old.images.names, strict=True)
-        )
+    if old and len(collection.images) > 1:
+        filled = tuple(file or picture_of(at, "") for at, file in enumerate(old.images.files))
         if filled != old.images.files:
             pictured = replace(
                 old, images=replace(old.images, files=filled), files=old.files + new.files

@@ -108,8 +108,8 @@ def read_dataset(document: Document, file: str, out: Collector) -> Ids:
         if ids.classes.setdefault(key(category.id), name) != name:
             words = f"category id {quoted(category.id)} is used again, by {quoted(name)}."
             out.remark("repeated-id", words, file, f"category {number}")
-        if not scored:  # a model's classes are not the dataset's
-            out.classes.setdefault(name, key(category.id))
+        (out.model_classes if scored else out.classes).setdefault(name, key(category.id))
+
     rows = _rows(annotations, source, ids, out, closed=True)
     if normalised:
         second = out.begin(Source(file, "COCO", Layout(LAYOUT.order, True), "annotation"))

@@ -31,15 +31,25 @@ _BOX_NAMES: tuple[tuple[Order | None, tuple[str, ...]], ...] = (
 _ROLE_NAMES = {
     "score": "score scores confidence conf confidences prob probability objectness",
     "label": "classname labelname categoryname class label category classes labels name celltype "
-    "type cls classid labelid categoryid",
+    "type cls classid labelid categoryid species objecttype objectname object tag",
     "image": "filename image imagename imagefile file img imgname imagepath imgpath filepath path "
-    "imageid frame",
+    "imageid photo picture frame",
+    "video": "video videoid videoname sequence sequenceid seq clip camera",
     "width": "imagewidth imgwidth imgw originalwidth xsize width",
     "height": "imageheight imgheight imgh originalheight ysize height",
     "crowd": "iscrowd crowd isgroupof",
     "kind": "kind",
     "split": "split subset",
 }
+# Where no name is an exact match.
+_ROLE_PATTERNS = {
+    "score": re.compile("score|conf|prob"),
+    "label": re.compile("class|label|categor"),
+    "image": re.compile(
+        "^(image|img|photo|picture|frame|file)(n[or]|num(ber)?|id|name|i(nde|d)x)$"
+    ),
+}
+BOX_LIST = re.compile(r"(pred|bounding|detection)?b?box(es)?|xyxy|coords?|coordinates|rects?")
 _PREFIX = re.compile(r"^(boundingbox|bndbox|bbox|box|bb)(?=.)")
 _UNIT = re.compile(r"(?<=.)(px|pixels?|normali[sz]ed|norm|rel)$")
 
@@ -70,27 +80,28 @@ def by_name(header: Sequence[Any]) -> Columns | None:
         found = [next((at[name] for name in names.split() if name in at), -1) for names in wanted]
         if -1 not in found:
             return Columns(
-                tuple(found), order or Order.CORNER_SIZE, _roles(names, found), not order
+                tuple(found), order or Order.CORNER_SIZE, roles_of(header, found), not order
             )
     if all(str(k) in at for k in range(4)) and any(map(_PREFIX.match, names)):
         found = [at[str(k)] for k in range(4)]  # a list under "bbox", spread over four columns
-        return Columns(tuple(found), None, _roles(names, found), assumed=True)
+        return Columns(tuple(found), None, roles_of(header, found), assumed=True)
     return None
 
 
-def _roles(names: list[str], box: list[int]) -> dict[str, int]:
+def roles_of(header: Sequence[Any], box: Sequence[int] = ()) -> dict[str, int]:
+    names = [plain(name) for name in header]
     free = {
         name: position for position, name in reversed(list(enumerate(names))) if position not in box
     }
     roles: dict[str, int] = {}
     for role, known in _ROLE_NAMES.items():
-        exact = (free[name] for name in known.split() if name in free)
-        pattern = {"score": "score|conf|prob", "label": "class|label|categor"}.get(role, "(?!)")
-        loose = (
-            at for name, at in free.items() if re.search(pattern, name) and at not in roles.values()
-        )
-        if (position := next(exact, next(loose, None))) is not None:
-            roles[role] = position
+        found = [free[name] for name in known.split() if name in free]
+        if pattern := _ROLE_PATTERNS.get(role):
+            found += [
+                at for name, at in free.items() if pattern.search(name) and at not in roles.values()
+            ]
+        if found:
+            roles[role] = found[0]
     return roles
 
 
@@ -106,6 +117,8 @@ def by_value(rows: Sequence[Sequence[Any]]) -> Columns:
     for k in set(range(len(table))) - set(numeric):
         if not all(map(numbers.is_blank, table[k])):
             roles["image" if str(table[k][0]).lower().endswith(SUFFIXES) else "label"] = k
+    if not numeric:
+        raise InputError("holds no rows of numbers.")
     if not 4 <= len(numeric) <= 6:
         raise InputError(
             f"rows hold {len(numeric)} numbers; a box needs 4, then perhaps a score and a class. "

@@ -2,7 +2,6 @@
 
 import ast
 import io
-import re
 from tokenize import TokenError
 from typing import Any
 
@@ -13,7 +12,6 @@ from nmsviz.core.errors import InputError, NoBoxes
 from nmsviz.sources.formats import columns
 from nmsviz.sources.formats.table import Table
 
-_BOX_KEY = re.compile(r"(pred|bounding|detection)?b?box(es)?|xyxy|coords?|coordinates|rects?")
 _ROWS = "Give a list of rows such as [x1, y1, x2, y2, score]."
 
 
@@ -114,7 +112,7 @@ def _flat_record(record: dict[Any, Any]) -> dict[str, Any]:
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= {str(name): cell for name, cell in value.items()}
-        elif isinstance(value, list) and _BOX_KEY.fullmatch(columns.plain(key)):
+        elif isinstance(value, list) and columns.BOX_LIST.fullmatch(columns.plain(key)):
             cells = _flat_row(value)
             if len(cells) != 4:
                 cells = [value] * 4  # the row check will show the whole list

@@ -21,4 +21,6 @@ def read(root: Element, file: str, out: Collector, rows: Rows) -> None:
             out.complain(source, number, "has no <bndbox>. Add one, or remove the object.", image)
             continue
         box, label = list(map(corners.findtext, CORNERS)), (item.findtext("name") or "").strip()
+        if item.findtext("difficult") == "1":
+            rows.difficult.append(len(rows.rows))
         rows.add(source, number, image, box, label, scores[number - 1])

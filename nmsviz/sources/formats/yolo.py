@@ -34,20 +34,35 @@ def parts(values: list[str], keypoint_values: int) -> tuple[int, str | None]:
     return len(values) & ~1, values[-1] if len(values) % 2 else None
 
 
+def cells_of(line: str) -> list[str]:
+    cells = line.partition("#")[0].split()
+    if "," not in line:
+        return cells
+    separated = re.split(r"\s*,\s*", " ".join(cells))
+    return separated if len(cells) < 5 or cells[0].endswith(",") else cells  # or decimal commas
+
+
 def read(content: str, file: str, out: Collector, rows: Rows) -> None:
     source, names = out.begin(Source(file, "YOLO", LAYOUT)), out.names
-    lines = [line.partition("#")[0].split() for line in content.splitlines()]
+    texts = content.splitlines()
+    lines = list(map(cells_of, texts))
     first = next((cells for cells in lines if cells), [])
     scored = parts(first[1:], names.keypoint_values)[1] is not None
-    image = out.own_image(source, scored=scored if first else None)
+    image, commas = out.own_image(source, scored=scored if first else None), "," in content
     for number, cells in enumerate(lines, 1):
-        if len(cells) == 5 and cells[0] in names.by_number:  # nearly every row
+        if len(cells) == 5 and cells[0] in names.by_number and not commas:  # nearly every row
             rows.add(source, number, image, cells[1:], names.by_number[cells[0]])
-        elif len(cells) >= 5 and CLASS.fullmatch(cells[0]):
+            continue
+        numbered = len(cells) >= 5 and CLASS.fullmatch(cells[0])
+        if numbered or (len(cells) >= 5 and cells[0] in names.by_number.values()):
             count, score = parts(cells[1:], names.keypoint_values)
             box = cells[1:5] if count == 4 else _centred(extent(cells[1 : 1 + count]))
-            rows.add(source, number, image, box, names[f"{float(cells[0]):.0f}"], score)
-        elif cells:
+            label = names[f"{float(cells[0]):.0f}"] if numbered else cells[0]
+            rows.add(source, number, image, box, label, score)
+            if not numbered or "," in texts[number - 1].partition("#")[0]:
+                words = f"reads {quoted(texts[number - 1].strip())}."
+                out.remark("spelling", words, file, f"line {number}", image)
+        elif any(cells):
             words = f"reads {quoted(' '.join(cells))}. Write: class cx cy w h."
             out.complain(source, number, words, image)
 

@@ -19,6 +19,9 @@ def patched(file: File, patch: Patch, revision: Revision) -> bytes:
     document, revised = json.loads(text(file)), revision.revised
     items, categories = document.get("annotations") or [], document.get("categories") or []
     named = [category for category in categories if isinstance(category, dict)]
+    for category in named:
+        if str(category.get("name")) in revision.renamed:
+            category["name"] = revision.renamed[str(category["name"])]
     ids = {str(c.get("name", c.get("id"))): c.get("id") for c in reversed(named)}
     listed = [image.get("id") for image in document["images"] if isinstance(image, dict)]
     image_ids = {coco.key(identifier): identifier for identifier in listed}

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nmsviz.core.arrays import Ints
+from nmsviz.core.arrays import Flags, Ints
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.errors import InputError
 
@@ -16,6 +16,8 @@ class Revision:
     revised: Dataset
     origin: Ints  # each revised box's position in `opened`; -1 for a new one
     drop_unreadable: bool
+    rewritten: Flags  # revised boxes to write anew, changed or not
+    renamed: dict[str, str]  # classes that keep their id under a new name
 
     @cached_property
     def changed(self) -> Ints:
@@ -25,7 +27,7 @@ class Revision:
         classes = np.array([code.get(name, -1) for name in new.names], np.int64)[new.classes[known]]
         was, same = self.origin[known], np.zeros(len(new), bool)
         same[known] = (old.xyxy[was] == new.xyxy[known]).all(axis=1) & (old.classes[was] == classes)
-        return np.flatnonzero(~same)
+        return np.flatnonzero(~same | self.rewritten)
 
     @cached_property
     def removed(self) -> Ints:

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from nmsviz.core.arrays import Flags
-from nmsviz.core.dataset import Dataset, Images
+from nmsviz.core.dataset import Dataset
 from nmsviz.core.layout import corner_and_size
-from nmsviz.sources.writers.common import Output, class_order, lost, plain
+from nmsviz.sources.writers.common import Output, class_order, lost, plain, unique_names
 
 
 def write(dataset: Dataset) -> Output:
@@ -22,7 +22,7 @@ def write(dataset: Dataset) -> Output:
     content = {
         "info": {"description": description},
         "licenses": [],
-        "images": _images(images, image_ids, unscaled),
+        "images": _images(dataset, image_ids, unscaled),
         "categories": [{"id": number, "name": name} for name, number in categories.items()],
         "annotations": _annotations(dataset, image_ids, categories),
     }
@@ -39,10 +39,10 @@ def _ids(own: list[str]) -> list[int]:
     return numbers if len(set(numbers)) == len(own) else list(range(1, len(own) + 1))
 
 
-def _images(images: Images, ids: list[int], unscaled: Flags) -> list[dict[str, Any]]:
-    entries = []
+def _images(dataset: Dataset, ids: list[int], unscaled: Flags) -> list[dict[str, Any]]:
+    images, names, entries = dataset.images, unique_names(dataset), []
     for at, (width, height) in enumerate(images.sizes.tolist()):
-        entry: dict[str, Any] = {"id": ids[at], "file_name": images.names[at]}
+        entry: dict[str, Any] = {"id": ids[at], "file_name": names[at]}
         if not isnan(width):
             entry |= {"width": plain(width), "height": plain(height)}
         if images.splits[at]:

@@ -1,5 +1,6 @@
 """What the writers share: class order, file names, sizes, and the list of what was lost."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from nmsviz.core.arrays import Flags, Floats
 from nmsviz.core.dataset import Dataset, File
 from nmsviz.core.errors import InputError
-from nmsviz.sources.files import base_name, suffix
+from nmsviz.sources.files import base_name, common_folder, suffix
+from nmsviz.sources.naming import folder, parts
 from nmsviz.sources.pictures import SUFFIXES
 from nmsviz.sources.writing import Tree, safe
 
@@ -62,10 +64,24 @@ def file_stems(dataset: Dataset) -> tuple[list[str], list[str]]:
             stem = f"{wanted}_{renamed + 1}"
         taken.add(stem.casefold())
         stems.append(stem)
-    words = f"{renamed:,} images share a name with another, and got a number after it."
+    words = f"Images that share a name with another got a number after it ({renamed:,})."
     return stems, [words] if renamed else []
 
 
-def picture_files(dataset: Dataset, folder: str, stems: list[str]) -> dict[str, bytes | File]:
+def picture_files(dataset: Dataset, into: str, stems: list[str]) -> dict[str, bytes | File]:
     files = zip(stems, dataset.images.files, strict=True)
-    return {f"{folder}/{stem}{suffix(file.name)}": file for stem, file in files if file}
+    return {f"{into}/{stem}{suffix(file.name)}": file for stem, file in files if file}
+
+
+def unique_names(dataset: Dataset) -> list[str]:
+    """Images that share a name get the folder that tells them apart."""
+    images, root = dataset.images, len(common_folder(dataset.files))
+    names, counts = list(images.names), Counter(images.names)
+    for at, name in enumerate(images.names):
+        if counts[name] > 1:
+            file, labels = images.files[at], images.labels[at]
+            place = folder(file.name if file else "".join(labels[:1]))[root:].lstrip("/")
+            if not (file and place) and images.splits[at] not in parts(place):
+                place = f"{place}/{images.splits[at]}".strip("/")
+            names[at] = f"{place}/{base_name(name) if file else name}".lstrip("/")
+    return names

@@ -8,7 +8,7 @@ import numpy as np
 from nmsviz.core.dataset import Dataset
 from nmsviz.core.spreadsheet import to_csv
 from nmsviz.sources.formats.voc import CORNERS
-from nmsviz.sources.writers.common import Output, normalised_corners, plain
+from nmsviz.sources.writers.common import Output, normalised_corners, plain, unique_names
 
 
 def write(dataset: Dataset) -> Output:
@@ -31,8 +31,8 @@ def write(dataset: Dataset) -> Output:
             of_boxes[name] = flags.astype(int).tolist()
 
     empty = np.setdiff1d(np.arange(len(images)), dataset.image).tolist()
-    image = [*dataset.image.tolist(), *empty]
-    table: dict[str, list[Any]] = {"filename": [images.names[at] for at in image]}
+    image, names = [*dataset.image.tolist(), *empty], unique_names(dataset)
+    table: dict[str, list[Any]] = {"filename": [names[at] for at in image]}
     for name, sides in zip(("width", "height"), images.sizes.T.tolist(), strict=True):
         table[name] = ["" if isnan(sides[at]) else plain(sides[at]) for at in image]
     table |= {name: column + [""] * len(empty) for name, column in of_boxes.items()}

@@ -40,7 +40,8 @@ def write(dataset: Dataset) -> common.Output:
             for tag, value in (("width", width), ("height", height), ("depth", 3.0)):
                 SubElement(size, tag).text = str(common.plain(value))
         for box in dataset.on_image(at):
-            item = add_object(root, labels[box], boxes.xyxy[box], boxes.crowd[box])
+            difficult = boxes.crowd[box] or boxes.difficult[box]
+            item = add_object(root, labels[box], boxes.xyxy[box], difficult)
             if not boxes.truth[box]:
                 SubElement(item, "score").text = repr(float(boxes.scores[box]))
         indent(root)

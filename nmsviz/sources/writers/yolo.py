@@ -7,6 +7,7 @@ import yaml
 
 from nmsviz.core.arrays import Floats
 from nmsviz.core.dataset import Dataset
+from nmsviz.sources.sizes import misdeclared
 from nmsviz.sources.writers import common
 from nmsviz.sources.writing import safe
 
@@ -41,6 +42,11 @@ def write(dataset: Dataset) -> common.Output:
     losses += common.lost(
         missing & ~np.isnan(images.sizes[:, 0]),
         "YOLO takes sizes from the pictures, and {} are missing. Put them in images/.",
+    )
+    losses += common.lost(
+        misdeclared(images, np.unique(dataset.image)),
+        "Some pictures ({}) do not have the size that their labels declare, and the boxes were "
+        "divided by the declared one. nmsviz audit lists them.",
     )
     return common.Output(tree, losses)
 
