@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from math import isnan
 
 import numpy as np
@@ -33,7 +34,9 @@ def assemble(
         for problem in problems:
             problem.image = min(problem.image, 0)
 
-    sizes = np.array([entry.size for entry in entries]).reshape(-1, 2)
+    sizes = np.fromiter(chain.from_iterable([entry.size for entry in entries]), float).reshape(
+        -1, 2
+    )
     layouts = {source.layout: code for code, source in enumerate(out.sources)}
     layout_of = np.array([layouts[source.layout] for source in out.sources], np.int64)[boxes.source]
     xyxy = np.empty_like(boxes.written)

@@ -34,10 +34,8 @@ class Catalogue:
     def __init__(self, album: Album, root: str) -> None:
         self.entries: list[Entry] = []
         self.album, self._root = album, len(root)
-        self._by_picture: dict[File, list[Entry]] = {}
-        # Those that have no picture: by stem and folder, and by stem alone.
-        self._by_place: dict[tuple[str, str], list[Entry]] = {}
-        self._by_stem: dict[str, list[Entry]] = defaultdict(list)
+        self._alike: dict[File | str, list[Entry]] = defaultdict(list)  # by picture, else by stem
+        self._by_place: dict[tuple[File | str, str], list[Entry]] = defaultdict(list)  # and folder
         self._first_in: dict[str, Hashable] = {}  # the labels that first named each folder
 
     def image(
@@ -57,15 +55,15 @@ class Catalogue:
         if not (split or own):
             split = ("/" in name and split_in(folder(name))) or by_name
 
-        if file:
-            options, alike = self._by_picture.setdefault(file, []), []
-        else:
-            key, place = stem(name), parent(inside if own else name)
-            options, alike = self._by_place.setdefault((key, place), []), self._by_stem[key]
-        asker = claim if own else label_file
-        # A folder that other labels name too is taken at its word.
-        firm = not file and place and asker and self._first_in.setdefault(place, asker) != asker
-        for entry in options[-_FEW:] + ([] if firm or len(alike) > _FEW else alike):
+        key = file or stem(name)
+        place = "" if file else parent(inside if own else name)
+        options = alike = self._alike[key]
+        if place:
+            nearby, asker = self._by_place[key, place], claim if own else label_file
+            # A folder that other labels name too is taken at its word.
+            firm = asker and self._first_in.setdefault(place, asker) != asker
+            options = nearby[-_FEW:] + ([] if firm or len(alike) > _FEW else alike)
+        for entry in options if place or len(options) <= _FEW else options[-_FEW:]:
             again = label_file in entry.labelled_in
             if (again and entry.name != name) or entry.scope != scope:
                 continue  # one file's a/1.jpg and b/1.jpg are two images
@@ -73,11 +71,11 @@ class Catalogue:
             if file or (same_split and claim not in entry.claims):
                 break
         else:
-            entry, again = Entry(len(self.entries), name, split, file, scope=scope), False
+            entry, again = Entry(len(self.entries), name, split, file, UNKNOWN, (), scope), False
             self.entries.append(entry)
             alike.append(entry)
-        if entry not in options[-_FEW:]:
-            options.append(entry)
+        if place and entry not in nearby[-_FEW:]:
+            nearby.append(entry)
         if not again:
             entry.labelled_in += (label_file,)
         if claim:
@@ -89,7 +87,7 @@ class Catalogue:
     def add_unlabelled(self) -> None:
         for files in self.album.by_stem.values():
             for file in files:
-                if file not in self._by_picture:
+                if file not in self._alike:
                     name, split = base_name(file.name), self.album.split_of(file)
                     self.entries.append(Entry(len(self.entries), name, split, file))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nmsviz.core.arrays import Ints
 from nmsviz.core.boxes import Boxes, describe_unusable, unusable
 from nmsviz.core.dataset import Remark, Source
 from nmsviz.core.errors import InputError
@@ -124,10 +125,8 @@ class Collector:
             sound[at] = False
             problem = self.complain(rows.sources[at], rows.rows[at], broken[at], rows.images[at])
             problem.non_finite = bool(re.search(r'finite|"[-+]?nan"', broken[at], re.IGNORECASE))
-        source, row, image, crowd = (
-            np.fromiter(column, np.int64, count)
-            for column in (rows.sources, rows.rows, rows.images, rows.crowd)
-        )
+        source, row, image = map(_whole, (rows.sources, rows.rows, rows.images))
+        crowd = np.frombuffer(bytearray(rows.crowd), bool)
         boxes = Boxes.of(
             written, scores, rows.labels, written=written, source=source, row=row,
             crowd=crowd, areas=_areas(rows.areas), difficult=np.bincount(rows.difficult, minlength=count),
@@ -146,6 +145,12 @@ def _size(width: Any, height: Any) -> tuple[float, float]:
         return UNKNOWN if width is None else (float(width), float(height))
     except (TypeError, ValueError, OverflowError):
         return UNKNOWN
+
+
+def _whole(column: Sequence[int]) -> Ints:
+    if isinstance(column, range):
+        return np.arange(column.start, column.stop)
+    return np.fromiter(column, np.int64, len(column))
 
 
 def _areas(cells: list[Any]) -> Any:

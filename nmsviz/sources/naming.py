@@ -14,7 +14,7 @@ def parts(name: str) -> list[str]:
 
 def stem(name: str) -> str:
     """What two names of one image share: "C:\\x\\0007.JPG" and 7 both give "7"."""
-    base = parts(name)[-1]
+    base = parts(name)[-1] if "/" in name or "\\" in name else name.casefold()
     if base.endswith(SUFFIXES):
         base = base.rpartition(".")[0]
     return base.lstrip("0") or "0" if base.isdigit() else base

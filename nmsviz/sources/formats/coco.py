@@ -124,9 +124,8 @@ def read_dataset(document: Document, file: str, out: Collector) -> Ids:
 def read_results(items: list[Any], file: str, out: Collector, known: Ids) -> None:
     source = out.begin(Source(file, "COCO results", LAYOUT, "result"))
     ids = Ids(dict(known.images), known.classes)
-    for first in range(
-        1, len(items) + 1, _BATCH
-    ):  # each batch's objects go before the next is read
+    # Each batch's objects go before the next is read.
+    for first in range(1, len(items) + 1, _BATCH):
         out.take(_rows(items[:_BATCH], source, ids, out, closed=False, first=first))
         del items[:_BATCH]
 
@@ -149,35 +148,34 @@ def _rows(
         return ids.classes.get(key(identifier), key(identifier))
 
     numbers: Any = range(first, first + len(items))
-    items = [a if type(a) is Annotation else Annotation() for a in items]
+    if set(map(type, items)) != {Annotation}:
+        items = [a if type(a) is Annotation else Annotation() for a in items]
     try:
         images = list(map(image, [a.image_id for a in items]))
         labels = list(map(label, [a.category_id for a in items]))
     except TypeError:  # a list or an object where an id belongs
         images = [image(str(a.image_id)) for a in items]
         labels = [label(str(a.category_id)) for a in items]
-    sound = [type(a.bbox) is tuple and len(a.bbox) == 4 for a in items]
-    if not all(sound) or -1 in images:
+    boxes: list[Any] = [a.bbox for a in items]
+    if set(map(type, boxes)) != {tuple} or set(map(len, boxes)) != {4} or -1 in images:
+        sound = [type(box) is tuple and len(box) == 4 for box in boxes]
         for at, item in enumerate(items):
             if not sound[at]:
                 words = f"bbox is {quoted(item.bbox)}. Give [left, top, width, height]."
                 out.complain(source, at + first, words, images[at])
             elif images[at] < 0:
                 sound[at] = False
-                out.complain(
-                    source,
-                    at + first,
-                    f'image_id {quoted(item.image_id)} is not in "images". Add it there.',
-                )
-        items, numbers, images, labels = (
-            list[Any](compress(c, sound)) for c in (items, numbers, images, labels)
+                words = f'image_id {quoted(item.image_id)} is not in "images". Add it there.'
+                out.complain(source, at + first, words)
+        items, boxes, numbers, images, labels = (
+            list[Any](compress(column, sound)) for column in (items, boxes, numbers, images, labels)
         )
     unscored, null = msgspec.UNSET, None if closed else ""
     return Rows(
-        cells=list(chain.from_iterable([a.bbox for a in items])),
+        cells=list(chain.from_iterable(boxes)),
         scores=[None if a.score is unscored else null if a.score is None else a.score for a in items],
-        labels=labels, images=images, sources=[source] * len(items), rows=list(numbers),
-        crowd=[a.iscrowd in (1, "1") for a in items], areas=[a.area for a in items],
+        labels=labels, images=images, sources=[source] * len(items), rows=numbers,
+        crowd=[a.iscrowd != 0 and a.iscrowd in (1, "1") for a in items], areas=[a.area for a in items],
     )  # fmt: skip
 
 
