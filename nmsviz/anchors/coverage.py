@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nmsviz.anchors import rules
+from nmsviz.anchors.assign import Assignment
 from nmsviz.anchors.frame import Frame
 from nmsviz.anchors.grid import Grid, grid_for
 from nmsviz.anchors.presets import Preset, preset_for
@@ -53,10 +54,7 @@ class Coverage:
     @property
     def taken(self) -> Flags:
         """Unmatched though anchors suit it: a neighbour has them. Other unmatched ones have none."""
-        suited = self.best_iou > 0 if self.preset.rule == "iou" else self.limits == Limit.STRIDE
-        rescuing = self.preset.rule != "iou" or self.preset.best_anchor_rule
-        suited &= rescuing | (self.best_iou >= self.preset.positive_iou)
-        return np.asarray((self.verdicts == Verdict.UNMATCHED) & suited)
+        return _taken(self.verdicts, self.best_iou, self.limits, self.preset)
 
     def worst_first(self) -> Ints:
         """Row numbers."""
@@ -102,6 +100,20 @@ def coverage(
         limits[rows[short]] = _limits(scaled[short], found.best_iou[short], frame, grid, preset)
     skipped = int(wanted.sum()) - count
     return Coverage(dataset, preset, objects, verdicts, best, limits, boxes, extents, skipped)
+
+
+def shortfalls(found: Assignment) -> tuple[Ints, Flags]:
+    """For one image's truths: what would limit each, and whether a neighbour took its anchors."""
+    limits = _limits(found.truths, found.best_iou, found.frame, found.grid, found.preset)
+    return limits, _taken(found.verdicts, found.best_iou, limits, found.preset)
+
+
+def _taken(verdicts: Bytes, best_iou: Floats, limits: Bytes | Ints, preset: Preset) -> Flags:
+    if preset.rule != "iou":
+        suited = limits == Limit.STRIDE
+    else:
+        suited = best_iou > 0 if preset.best_anchor_rule else best_iou >= preset.positive_iou
+    return np.asarray((verdicts == Verdict.UNMATCHED) & suited)
 
 
 def _batches(sizes: Floats, image: Ints, preset: Preset) -> list[tuple[list[Frame], Ints, Ints]]:

@@ -5,7 +5,9 @@ import numpy as np
 from nmsviz.core.boxes import Boxes
 
 
-def scatter(truths: Boxes, rng: np.random.Generator, each: int = 8) -> Boxes:
+def scatter(
+    truths: Boxes, rng: np.random.Generator, size: tuple[float, float] | None = None, each: int = 8
+) -> Boxes:
     """`each` candidates around every truth; the badly placed tend to score lower."""
     around = truths[np.repeat(np.arange(len(truths)), each)]
     count = len(around)
@@ -15,4 +17,7 @@ def scatter(truths: Boxes, rng: np.random.Generator, each: int = 8) -> Boxes:
     confidence = np.repeat(rng.uniform(0.8, 0.99, len(truths)), each)
     scores = confidence * np.exp(-3.5 * np.abs(error).mean(axis=1) - rng.uniform(0, 0.1, count))
     xyxy = around.xyxy + error * sides
+    if size:  # on the picture, unless the truth itself is not
+        low, high = np.minimum(around.xyxy[:, :2], 0), np.maximum(around.xyxy[:, 2:], size)
+        xyxy = xyxy.clip(np.tile(low, 2), np.tile(high, 2))
     return Boxes.of(xyxy.round(2), scores.round(4), around.labels, simulated=True)

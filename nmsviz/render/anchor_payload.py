@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from nmsviz.anchors.assign import Assignment, Label, Reason
+from nmsviz.anchors.coverage import shortfalls
 from nmsviz.anchors.grid import Level
 from nmsviz.anchors.presets import Preset
 from nmsviz.anchors.rules import as_compared
@@ -35,6 +36,7 @@ def anchor_payload(
     held = np.isin(np.arange(len(reach)), found.positives.owner[always])
     ids = scene.ids[scene.boxes.truth & ~scene.boxes.crowd]
 
+    limits, taken = shortfalls(found)
     positives = np.unique(found.positives.anchor)
     arrays["codes"], arrays["positives"] = codes, positives.astype(np.int32)
     arrays["owners"] = ids[found.truth[positives]].astype(np.int32)
@@ -57,7 +59,9 @@ def anchor_payload(
         "objects": {
             "ids": ids.tolist(), "bestIou": found.best_iou.tolist(),
             "reach": reach.tolist(), "held": held.tolist(),
+            "limit": limits.tolist(), "taken": taken.tolist(),
         },
+        "verdicts": captions.VERDICTS, "limits": list(captions.LIMITS.values()),
         "cell": _cell(found, cell, ids.tolist()) if cell else None,
     }  # fmt: skip
     if sampled is not None:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from nmsviz.anchors.assign import Reason
+from nmsviz.anchors.coverage import Limit
 from nmsviz.core.boxes import Boxes
 from nmsviz.core.errors import quoted
 from nmsviz.core.names import look_alikes
@@ -41,7 +42,7 @@ _GREEDY: dict[str, Any] = {
         "apart": "{a} and {b} both stay: they do not overlap, so NMS takes them for two objects.",
     },
     "steps": {
-        "sort": "Sort the {count} boxes by score, best first. That is the queue.",
+        "sort": "Sort the {count} by score, best first. That is the queue.",
         "pick": "{box} has the best score left in the queue, {score}, so it is kept.",
         "capped": "{box} is next in the queue, but the cap of {cap} is reached.",
         "goes": "{rival} overlaps {box} by {overlap} {above} {iou}, so it goes.",
@@ -136,6 +137,21 @@ REASONS = {
     Reason.BETWEEN: ("between the thresholds", "between thresholds"),
     Reason.BORDER: ("crosses the border", "crosses the border"),
     Reason.NOT_SAMPLED: ("not sampled", "not sampled"),
+}
+
+# What is said of one truth, and what holds it back.
+VERDICTS = {
+    "matched": "{box} is matched: it owns an anchor by the detector’s main rule.",
+    "rescued": "{box} is rescued: its best IoU is only {best}, but its best anchor is positive anyway.",
+    "taken": "{box} gets no anchor: those that suit it best, at IoU {best}, go to a neighbour.",
+    "unmatched": "{box} gets no anchor: its best IoU is only {best}.",
+}
+LIMITS = {
+    Limit.NONE: "",
+    Limit.SIZE: "No anchor has its area.",
+    Limit.SHAPE: "No anchor has its ratio of height to width.",
+    Limit.STRIDE: "An anchor would fit, but no free cell lies near enough.",
+    Limit.BORDER: "The anchors that fit cross the border, or it lies off the image.",
 }
 
 

@@ -61,10 +61,11 @@ def explore_payload(scene: Scene, view: View, exported: Iterable[int] = ()) -> P
     settings, cuts, runs = scene.settings, explain.score_stops(scene.ranking.scores), []
     cut = int(np.abs(cuts - settings.score).argmin())
     cuts[cut], sides = settings.score, view.sides(settings)
-    # Sides that differ only in their threshold are one run.
     if exported:
         sides = [settings, *sides[1:]] if view.other else [settings]
-    groups = [[side] for side in sides] if view.other else [sides]
+    # Greedy sides that differ only in their threshold are one run.
+    apart = view.other or settings.method != "greedy"
+    groups = [[side] for side in sides] if apart else [sides]
     for at, (first, *others) in enumerate(groups):
         stops = dict.fromkeys([first.stop, *(side.stop for side in others), *exported])
         run, own = run_payload(

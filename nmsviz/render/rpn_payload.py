@@ -91,12 +91,12 @@ def _share(found: Assignment, said: Predictions, anchor: int, result: Loss) -> l
     star, parts = int(result.positive[at]), (result.classification[at], result.regression[at])
     chance = f"{score:.3f}" if star else f"1 − {score:.3f}"
     total = result.classification.sum() + result.regression.sum()
-    smooth = f"{result.smooth_l1[at].sum():.3f}" if star else "smooth L1"
+    smooth = f"{result.smooth_l1[at].sum():.3f}" if star else "…"
+    numbers = f" = {weights.balance:g} × {star} × {smooth} ÷ {weights.regressed:,}"
     return [
         f"Truth p* = {star}; the network says p = {score:.3f}.",
-        f"Classification: −ln({chance}) ÷ {weights.classified:,} = {parts[0]:.2g}",
-        f"Regression: λ {weights.balance:g} × p* {star} × {smooth} ÷ {weights.regressed:,} = "
-        f"{parts[1]:.2g}",
+        f"Classification: −ln({chance}) ÷ {weights.classified:,} = {parts[0]:.6f}",
+        f"Regression: λ × p* × smooth L1 ÷ N{numbers} = {parts[1]:.6f}",
         f"Together, {sum(parts) / (total or 1):.2%} of the loss.",
     ]
 

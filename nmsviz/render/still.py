@@ -4,9 +4,11 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from nmsviz.core.arrays import Bytes, Floats, Ints
 from nmsviz.core.paths import ASSETS
@@ -16,7 +18,7 @@ from nmsviz.scene.scene import Scene
 from nmsviz.scene.view import View
 from nmsviz.suppression.trace import Fate, Trace
 
-_MOST_LABELS = 300
+_MOST_LABELS = _MOST_DASHED = 300
 _FONT_LOCK = threading.Lock()  # a FontFace keeps state, and users share it
 
 
@@ -28,8 +30,9 @@ def _font() -> cv2.FontFace:
 class Sheet:
     """A photo being drawn on. Strokes and text grow with it."""
 
-    def __init__(self, photo: Bytes, scale: float) -> None:
-        self.pixels, self.scale = photo.copy(), scale
+    def __init__(self, photo: Bytes, scale: float, margin: bool = False) -> None:
+        """With `margin` the title gets room of its own, and the size is no longer the photo's."""
+        self.pixels, self.scale, self._margin = photo.copy(), scale, margin
         self.unit = max(max(photo.shape[:2]) / 900, 1)
         self._taken: list[tuple[int, int, int, int]] = []
 
@@ -41,19 +44,40 @@ class Sheet:
         """Bold boxes get a dark halo; the others are thin and let the photo through."""
         layer = self.pixels if bold else self.pixels.copy()
         for name, width in (("ink", 4.4), (colour, 2.4)) if bold else ((colour, 1),):
+            if colour == "removed" and name != "ink" and len(xyxy) <= _MOST_DASHED:
+                dashes = [dash for box in self._corners(xyxy) for dash in self._dashes(box)]
+                cv2.polylines(layer, dashes, False, rgb(name), round(width * self.unit))
+                continue
             for x1, y1, x2, y2 in self._corners(xyxy):
                 cv2.rectangle(layer, (x1, y1), (x2, y2), rgb(name), round(width * self.unit))
         if not bold:
             cv2.addWeighted(layer, 0.7, self.pixels, 0.3, 0, self.pixels)
 
+    def _dashes(self, box: list[int]) -> NDArray[np.int32]:
+        """`(K, 2, 2)` the ends of each."""
+        (x1, x2), (y1, y2), step = sorted(box[0::2]), sorted(box[1::2]), round(11 * self.unit)
+        across = [(x, min(x + step // 2, x2)) for x in range(x1, x2 + 1, step)]
+        down = [(y, min(y + step // 2, y2)) for y in range(y1, y2 + 1, step)]
+        dashes = [((a, y), (b, y)) for a, b in across for y in (y1, y2)]
+        return np.array(dashes + [((x, a), (x, b)) for a, b in down for x in (x1, x2)], np.int32)
+
+    def shade(self, xyxy: Floats, colour: str) -> None:
+        for x1, y1, x2, y2 in self._corners(xyxy.clip(0)):
+            part = self.pixels[y1:y2, x1:x2]
+            part[:] = part * 0.6 + np.array(rgb(colour)) * 0.4
+
     def label(self, xyxy: Floats, texts: Sequence[Sequence[str]], colour: str) -> None:
         """Give each box the first of its texts that covers no other label."""
         size, pad = round(13 * self.unit), round(3 * self.unit)
         height, width = self.pixels.shape[:2]
-        for (left, top, _, _), choices in zip(self._corners(xyxy), texts, strict=True):
-            for text in choices:
-                w, h = _width(text, size) + 2 * pad, size + 2 * pad
-                x, y = max(min(left, width - w), 0), min(max(top - h, 0), height - h)
+        for (left, top, right, _), choices in zip(self._corners(xyxy), texts, strict=True):
+            # In a crowd, a label much wider than its box would seem to be the neighbour's.
+            room = 1.3 * (right - left) if len(xyxy) > 8 else width
+            widths = {text: _width(text, size) + 2 * pad for text in choices}
+            fitting = [text for text in choices if widths[text] <= room] or choices[-1:]
+            for text, above in product(fitting, (size + 2 * pad, 0)):
+                w, h = widths[text], size + 2 * pad
+                x, y = max(min(left, width - w), 0), min(max(top - above, 0), height - h)
                 if not any(
                     x < c and a < x + w and y < d and b < y + h for a, b, c, d in self._taken
                 ):
@@ -65,9 +89,13 @@ class Sheet:
     def titled(self, title: str, legend: Sequence[tuple[str, str]]) -> Bytes:
         """The picture, with its title and legend on the lower edge."""
         line = "    ".join([title, *(f"■ {words}" for _, words in legend)])
-        height, width = self.pixels.shape[:2]
+        width = self.pixels.shape[1]
+        if self._margin:
+            room = np.full((round(30 * self.unit), width, 3), rgb("ink"), np.uint8)
+            self.pixels = np.vstack([self.pixels, room])
+        height = len(self.pixels)
         size = max(min(round(15 * self.unit), 20 * (width - 16) // _width(line + "  ", 20)), 5)
-        band = self.pixels[max(height - 2 * size, 0) :]
+        band = self.pixels[max(height - 2 * size, 0) :, : _width(line, size) + size]
         band[:] = band * 0.2 + np.array(rgb("ink")) * 0.8
         x = size // 2
         for colour, words in [("plain", title), *((c, f"■ {words}") for c, words in legend)]:
@@ -144,7 +172,11 @@ def _kept(
         first = boxes[these[:_MOST_LABELS]]
         ranks = trace.ranks[these[:_MOST_LABELS]]
         texts = [
-            (" ".join(filter(None, (f"#{rank}", label[:30], f"{score:.2f}"))), f"#{rank}")
+            (
+                " ".join(filter(None, (f"#{rank}", label[:30], f"{score:.2f}"))),
+                f"#{rank} {label[:30]}".strip(),
+                f"#{rank}",
+            )
             for rank, label, score in zip(ranks, first.labels, first.scores, strict=True)
         ]
         sheet.label(first.xyxy, texts, colour)

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from nmsviz.demo.lessons import LESSONS
+from nmsviz.demo.lessons import LESSONS, title_of
 from nmsviz.ui import canvas, opening
 from nmsviz.ui.state import mirror, workspace
 from nmsviz.workspace import learning
@@ -17,7 +17,7 @@ def page() -> None:
             learning.begin(own, own.last_lesson or keys[0])
     with opening.bar():
         st.selectbox(
-            "Lesson", keys, format_func=lambda key: f"{keys.index(key) + 1}. {LESSONS[key].title}",
+            "Lesson", keys, format_func=title_of,
             label_visibility="collapsed", filter_mode=None, width=350,
             **mirror("lesson", own.lesson, partial(learning.begin, own)),
         )  # fmt: skip

@@ -61,8 +61,9 @@ def _form(settings: Settings, names: Sequence[str], change: Callable[..., None],
         )
         st.checkbox("per class", **bound("cap_per_class"))
     st.selectbox(
-        "Arithmetic like",
+        "Compute exactly as",
         [EXACT.name, *FRAMEWORKS],
+        help="Frameworks differ in rounding, and in what happens right at the threshold.",
         **mirror(
             f"{key} like",
             settings.like or EXACT.name,

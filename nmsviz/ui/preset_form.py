@@ -27,10 +27,13 @@ def controls(own: Workspace) -> None:
     def change(**changes: Any) -> None:
         changed = preset_for(own.preset, **changes)
         grid_for(Frame.of(own.scene.width, own.scene.height, changed), changed)  # may refuse
+        if changed.strides != own.preset.strides:
+            own.look(cell=None, anchor=None)
         own.preset = changed
 
     def choose(name: str) -> None:
         own.preset = PRESETS[name]
+        own.look(cell=None, anchor=None)
 
     def number(label: str, name: str, step: float = 1) -> None:
         value = getattr(preset, name)

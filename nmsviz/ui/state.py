@@ -76,8 +76,10 @@ def mirror(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, An
 
     The workspace stays the only truth, so nothing is lost when a page switch drops a widget.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On another page the same key is a new widget, which shows its default until it is told.
+    seen, page = st.session_state.setdefault("mirrored_on", {}), workspace().page
+    if key not in st.session_state or st.session_state[key] != value or seen.get(key) != page:
+        st.session_state[key], seen[key] = value, page
 
     def changed() -> None:
         chosen = st.session_state[key]

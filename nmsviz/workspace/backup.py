@@ -8,6 +8,7 @@ import numpy as np
 from nmsviz.anchors.presets import Preset
 from nmsviz.core.boxes import Boxes, require_usable
 from nmsviz.core.dataset import Source
+from nmsviz.demo.lessons import LESSONS
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.scene.saved import StoredSettings
 from nmsviz.scene.scene import Scene
@@ -45,6 +46,7 @@ class State(msgspec.Struct):
     settings: list[tuple[Key, StoredSettings]]
     tuning: StoredSettings
     lesson: str
+    before_lesson: tuple[str, View, Preset]
     link: str  # what the address bar holds
 
 
@@ -62,6 +64,7 @@ def store_state(workspace: Workspace, link: str = "") -> str:
         settings,
         StoredSettings.of(workspace.tuning),
         workspace.lesson,
+        workspace.before_lesson,
         link,
     )
     return msgspec.json.encode(state).decode()
@@ -83,21 +86,7 @@ def restore(
 ) -> None:
     """Raises ValueError on a damaged backup, having restored what came before the damage."""
     for data in stored_sheets:
-        stored = msgspec.msgpack.decode(data, type=StoredSheet)
-        scene, key = _scene(stored), stored.key
-        if stored.based_on and workspace.knows(stored.based_on):
-            workspace.collections[key[0]] = Collection(
-                stored.title, {0: stored.image_title}, based_on=stored.based_on
-            )
-            scene = replace(scene, picture=workspace.original(stored.based_on).picture)
-        elif workspace.knows(key):  # bundled or named on the command line: the picture is here
-            scene = replace(scene, picture=workspace.sheet(key).scene.picture)
-        else:
-            collection = workspace.collections.setdefault(
-                key[0], Collection(stored.title, {}, image=key[1], forgotten=True)
-            )
-            collection.images[key[1]] = stored.image_title
-        workspace.sheets[key] = Sheet(scene, stored.edited, stored.token)
+        _take(workspace, msgspec.msgpack.decode(data, type=StoredSheet))
     state = msgspec.json.decode(stored_state, type=State)
     # A link that is not this tab's own last address was pasted, and goes before what was here.
     pasted = workspace.linked not in ("", state.link) and not reconnected
@@ -107,14 +96,40 @@ def restore(
             sheet.show(replace(sheet.scene, settings=settings.settings()))
     if pasted:
         return
-    if workspace.linked and workspace.current not in {key[0] for key, _ in state.settings} | {
-        *BUNDLED
-    }:
+    known = {*BUNDLED, *(key[0] for key, _ in state.settings)}
+    if workspace.linked and workspace.current not in known:
         workspace.forget(workspace.current)  # the address only repeated what is now back
     workspace.preset, workspace.tuning, workspace.error = state.preset, state.tuning.settings(), ""
     if workspace.knows(state.current) and workspace.launched in ("", state.launched):
         workspace.go_to(*state.current)
         workspace.view, workspace.lesson = state.view, state.lesson
+        workspace.before_lesson = state.before_lesson
+
+
+def recover(workspace: Workspace, stored_sheets: list[bytes]) -> None:
+    """Take in other tabs' scenes, oldest first, but none that was edited in this one."""
+    own = {key for key, sheet in workspace.sheets.items() if sheet.edited}
+    for data in stored_sheets:
+        stored = msgspec.msgpack.decode(data, type=StoredSheet)
+        if stored.key not in own and stored.key[0] not in LESSONS:
+            _take(workspace, stored)
+            workspace.go_to(*stored.key)
+
+
+def _take(workspace: Workspace, stored: StoredSheet) -> None:
+    scene, key = _scene(stored), stored.key
+    if stored.based_on and workspace.knows(stored.based_on):
+        images = {0: stored.image_title}
+        workspace.collections[key[0]] = Collection(stored.title, images, based_on=stored.based_on)
+        here = workspace.original(stored.based_on)
+    elif workspace.knows(key):  # bundled or named on the command line: the picture is here
+        here = workspace.sheet(key).scene
+    else:
+        forgotten = Collection(stored.title, {}, image=key[1], forgotten=True)
+        workspace.collections.setdefault(key[0], forgotten).images[key[1]] = stored.image_title
+        here = scene
+    scene = replace(scene, picture=here.picture, settings=here.settings)
+    workspace.sheets[key] = Sheet(scene, stored.edited, stored.token)
 
 
 def _scene(stored: StoredSheet) -> Scene:

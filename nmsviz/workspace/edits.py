@@ -121,7 +121,10 @@ class Scatter(Edit):
                 "Draw a truth first: simulated candidates are scattered around truths."
             )
         scene = scene.without(scene.boxes.simulated & ~scene.boxes.truth)
-        sheet.commit(scene.with_boxes(scatter(scene.truths, np.random.default_rng(abs(self.n)))))
+        size = (scene.width, scene.height) if scene.sized else None
+        sheet.commit(
+            scene.with_boxes(scatter(scene.truths, np.random.default_rng(abs(self.n)), size))
+        )
 
 
 class Reread(Edit):

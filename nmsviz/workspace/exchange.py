@@ -12,6 +12,7 @@ import msgspec
 
 from nmsviz.core.errors import InputError
 from nmsviz.demo.datasets import SIMULATED
+from nmsviz.demo.lessons import LESSONS
 from nmsviz.demo.scenes import BUNDLED
 from nmsviz.render.captions import counted
 from nmsviz.render.packet import pack
@@ -32,6 +33,7 @@ class _Message(msgspec.Struct):
     edits: list[dict[str, Any]] = []
     held: frozenset[str] = frozenset()
     backup: _Backup | None = None
+    earlier: list[bytes] = []  # other tabs' scenes, which the user has asked for
 
 
 @contextmanager
@@ -54,12 +56,15 @@ def receive(workspace: Workspace, raw: object) -> None:
         return  # meant for a session that has ended; the browser will offer its backup first
     with workspace.lock:
         workspace.held = message.held
-        if message.backup and not workspace.restored:
-            workspace.restored = True
-            try:
+        try:
+            if message.backup and not workspace.restored:
+                workspace.restored = True
                 backup.restore(workspace, *msgspec.structs.astuple(message.backup))
-            except ValueError as error:
-                workspace.error = f"Some of this tab's earlier work could not be restored: {error}"
+            if message.earlier and not workspace.recovered:
+                workspace.recovered = True
+                backup.recover(workspace, message.earlier)
+        except ValueError as error:
+            workspace.error = f"Some of your earlier work could not be restored: {error}"
         fresh = [
             e
             for e in message.edits
@@ -105,7 +110,8 @@ def reply(workspace: Workspace, payload: Payload) -> bytes:
         "workspace": workspace.id, "acknowledged": workspace.acknowledged,
         "restored": workspace.restored, "state": backup.store_state(workspace, link),
         "link": link, "linkNote": link_note,
-        "backups": [other.token for other in kept.values()],
+        "backups": [other.token for other in kept.values()], "recovered": workspace.recovered,
+        "edited": [other.token for at, other in kept.items() if other.edited and at[0] not in LESSONS],
         "key": workspace.key, "token": sheet.token, "view": msgspec.structs.asdict(workspace.view),
         "error": workspace.error,
         "canUndo": bool(sheet.past), "canRedo": bool(sheet.future),

@@ -1,7 +1,7 @@
 """Lessons borrow the workspace, and give it back as it was."""
 
 from nmsviz.anchors.presets import PRESETS
-from nmsviz.demo.lessons import LESSONS
+from nmsviz.demo.lessons import LESSONS, title_of
 from nmsviz.render.edges_payload import edges_payload
 from nmsviz.render.payload import Payload, explore_payload
 from nmsviz.workspace import training
@@ -36,22 +36,13 @@ def payload(own: Workspace) -> Payload:
         meta, arrays = (
             edges_payload(scene) if lesson.page == "edges" else explore_payload(scene, view)
         )
-    answered = view.answer is not None or not lesson.options
-    solved, at = answered and bool(lesson.solved(scene, own.preset, view)), keys.index(own.lesson)
-    meta["notes"], meta["lesson"] = (
-        [],
-        {
-            "key": own.lesson,
-            "title": f"{at + 1}. {lesson.title}",
-            "text": lesson.text,
-            "task": lesson.task,
-            "options": lesson.options,
-            "controls": lesson.controls,
-            "solved": solved,
-            "feedback": f"Right. {lesson.reward}"
-            if solved
-            else "Not that one. Look again." * bool(lesson.options and answered),
-            "next": keys[at + 1] if at + 1 < len(keys) else None,
-        },
-    )
+    tried = view.answer is not None or view.pixel is not None
+    solved = (tried or not lesson.options) and bool(lesson.solved(scene, own.preset, view))
+    meta["notes"], meta["lesson"] = [], {
+        "key": own.lesson, "title": title_of(own.lesson), "text": lesson.text, "task": lesson.task,
+        "options": lesson.options, "trials": [trial._asdict() for trial in lesson.trials],
+        "controls": lesson.controls, "solved": solved,
+        "feedback": f"Right. {lesson.reward}" if solved else lesson.retry if tried else "",
+        "next": next(iter(keys[keys.index(own.lesson) + 1 :]), None),
+    }  # fmt: skip
     return meta, arrays

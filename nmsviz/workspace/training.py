@@ -18,6 +18,8 @@ from nmsviz.suppression.settings import Settings
 from nmsviz.workspace.sheet import Sheet
 from nmsviz.workspace.workspace import Collection, Workspace
 
+_LEGIBLE = 150
+
 
 def payload(own: Workspace) -> Payload:
     view, scene, found = own.view, own.scene, _assignment(own)
@@ -44,13 +46,17 @@ def open_proposals(own: Workspace) -> None:
     """A new scene, whose candidates are the boxes that enter the RPN's NMS."""
     scene, found = own.scene, _assignment(own)
     said, made = _predictions(own, found), _proposals(own, found)
-    strides = np.array(found.preset.strides)[made.levels[made.entering]]
+    strides = found.preset.strides
+    names = [f"stride {stride}" for stride in strides] if len(strides) > 1 else ["proposal"]
     candidates = Boxes.of(
         found.on_image(made.boxes[made.entering]), said.scores[made.entering],
-        (f"stride {stride}" for stride in strides.tolist()), simulated=not said.file,
+        map(names.__getitem__, made.levels[made.entering].tolist()), simulated=not said.file,
     )  # fmt: skip
     scene = scene.without(~scene.boxes.truth).with_boxes(candidates)
-    scene = replace(scene, settings=Settings(proposals.NMS_IOU, cap=proposals.KEPT), credit="")
+    # All of them would hide the picture; the score slider lets the rest in.
+    cut = float(np.floor(100 * candidates.scores[:_LEGIBLE].min(initial=1)) / 100)
+    settings = Settings(proposals.NMS_IOU, score=cut, cap=proposals.KEPT)
+    scene = replace(scene, settings=settings, credit="")
     key, title = token_hex(8), own.unused(f"Proposals on {scene.name}")
     own.collections[key], own.sheets[key, 0] = Collection(title, {0: title}), Sheet(scene)
     own.go_to(key)

@@ -82,7 +82,8 @@ class Workspace:
 
     id: str = field(default_factory=lambda: token_hex(8))
     acknowledged: int = 0  # the number of the browser's last edit that was applied
-    restored: bool = False
+    restored: bool = False  # this tab's backup has come
+    recovered: bool = False  # other tabs' have
     held: frozenset[str] = frozenset()  # pictures and backups that the browser already has
     # An interrupted script run can overlap with the next.
     lock: threading.RLock = field(default_factory=threading.RLock)

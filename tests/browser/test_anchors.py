@@ -95,9 +95,9 @@ def test_the_sample_leaves_the_rest_ignored(dog):
 def test_only_positives_have_a_regression_loss(dog):
     dog.press("4 Loss")
     card = dog.page.get_by_role("region", name="Anchor’s loss")
-    expect(card).to_contain_text("λ 10 × p* 1")
+    expect(card).to_contain_text("= 10 × 1 ×")
     dog.press("negative", "The implementations’")
-    expect(card).to_contain_text("λ 1 × p* 0 × smooth L1 ÷ 256 = 0")
+    expect(card).to_contain_text("λ × p* × smooth L1 ÷ N = 1 × 0 × … ÷ 256 = 0.000000")
     dog.press("ignored")
     expect(card).to_contain_text("adds nothing")
 
@@ -106,7 +106,8 @@ def test_proposals_open_in_explore(dog):
     dog.press("5 Proposals")
     count = dog.viewer.locator(".funnel tr").last.locator("td").nth(2).inner_text()
     dog.button("Open these proposals in Explore").click()
-    expect(dog.status).to_have_text(f"Kept {count} of 12,000")
+    expect(dog.viewer).to_contain_text("under the score cut")
+    expect(dog.slide("Score cut", 0).status).to_have_text(f"Kept {count} of 12,000")
     expect(dog.viewer).to_contain_text("simulated boxes")
 
 
@@ -133,3 +134,11 @@ def test_from_the_chart_to_an_object_and_a_fit(user):
     user.first_row()
     expect(user.viewer.locator(".line.selected input")).to_have_value("sign")
     assert user.at(640, 0)[0] - user.at(0, 0)[0] > 3000
+
+
+def test_a_truth_says_why_it_has_no_anchor(user):
+    user.go("Anchors").settle().viewer.locator("canvas").focus()
+    for _ in range(19):
+        user.page.keyboard.press("]")
+    expect(user.why).to_contain_text("T19 gets no anchor: those that suit it best")
+    expect(user.row("T19")).to_be_in_viewport()

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PHONE, free_port, serving
+from tests.browser.driver import PHONE, User, free_port, serving
 
 
 def corners(user, title):
@@ -43,6 +44,7 @@ def test_scatter_turns_truths_into_a_lesson(blank):
     blank.drag(100, 100, 300, 300).press("Scatter")
     expect(blank.status).to_contain_text("of 8")
     expect(blank.viewer).to_contain_text("simulated boxes")
+    expect(blank.click(200, 200).why).to_contain_text("is kept")
 
 
 def burst(user, count=12):
@@ -93,3 +95,35 @@ def test_fingers_draw_and_pinch(visitor, url):
     swipe([user.at(x, 280) for x in (350, 300, 200)], [user.at(x, 280) for x in (450, 500, 600)])
     assert user.at(800, 0)[0] - user.at(0, 0)[0] == pytest.approx(4 * width, rel=0.1)
     expect(user.status).to_have_text("Kept 1 of 1")
+
+
+def test_a_box_is_drawn_and_moved_by_keyboard(blank):
+    blank.viewer.locator("canvas").focus()
+    for key in ("t", "Enter"):
+        blank.page.keyboard.press(key)
+    before = corners(blank.settle(), "T1")
+    blank.page.keyboard.press("Shift+ArrowRight")
+    assert corners(blank.settle(), "T1") == pytest.approx(before + np.array([10, 0, 10, 0]))
+
+
+def test_a_new_tab_offers_what_a_closed_one_drew(blank, url):
+    burst(blank, 3)
+    blank.settle().page.wait_for_timeout(1500)
+    later = User(blank.page.context.new_page())
+    blank.page.goto("about:blank")
+    later.open(url).press("Bring them back")
+    expect(later.status).to_have_text("Kept 3 of 3")
+
+
+def test_the_scene_picker_follows_a_page_switch(classic):
+    for page in ("Anchors", "Explore"):
+        picker = classic.go(page).settle().page.get_by_role("combobox", name="Scene")
+        expect(picker).to_have_value("The classic three boxes")
+
+
+def test_presenting_edits_nothing_and_a_clicker_steps(classic):
+    classic.press("Present")
+    classic.click(200, 300).drag(200, 300, 400, 300).press("Steps")
+    for key in ("PageDown", "PageDown"):
+        classic.page.keyboard.press(key)
+    expect(classic.viewer.locator(".sentence")).to_contain_text("overlaps #1 by 0.41")

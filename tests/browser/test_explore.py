@@ -67,7 +67,7 @@ def test_a_remedy_leaves_one_of_two_survivors(user):
 
 def test_compare_marks_the_difference_and_shares_its_zoom(classic):
     classic.press("Compare")
-    expect(classic.status).to_have_text("Kept 1 of 3 at 0.40, 3 at 0.60")
+    expect(classic.status).to_have_text("Kept 1 of 3 at 0.40, and 3 at 0.60")
     expect(classic.row("#2")).to_contain_text("kept only at 0.60")
     assert painted(classic, (255, 225, 77), 1) > 5 * painted(classic, (255, 225, 77), 0)
     before = classic.at(0, 0, pane=1)

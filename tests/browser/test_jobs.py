@@ -13,8 +13,9 @@ from tests.samples import picture, zipped
 def test_teach_on_a_photo_and_leave_with_a_gif_and_a_link(user, visitor, write):
     photo = write("mine.png", picture(640, 480))
     user.drop(photo).settle().press("Draw truth")
-    user.drag(100, 100, 300, 400).press("Scatter", "Steps", "Forward")
+    user.drag(100, 100, 300, 400).press("Scatter", "Steps", "Last step")
     kept = user.status.inner_text()
+    user.page.wait_for_timeout(700)
     expect(user.go("Anchors").row("T1")).to_contain_text("best IoU")
     assert (
         Image.open(io.BytesIO(user.go("Explore").tap("Export").download("steps (GIF)"))).n_frames

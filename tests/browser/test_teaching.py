@@ -51,7 +51,7 @@ def test_every_lesson_opens_and_challenges_are_checked(user):
         expect(lesson).to_contain_text(each.title)
         if each.options:
             user.idle().press(each.options[0])
-            expect(lesson).to_contain_text("Not that one")
+            expect(lesson).to_contain_text(each.retry)
         user.idle()
     expect(user.go("Explore").status).to_have_text("Kept 18 of 103")
 
@@ -69,7 +69,7 @@ def test_the_address_holds_boxes_view_and_step(classic, visitor):
     classic.drag(20, 20, 90, 90).press("Steps", "Forward", "Forward")
     classic.page.wait_for_timeout(1500)
     other = visitor().open(classic.page.url)
-    expect(other.status).to_have_text("Kept 2 of 4")
+    expect(other.status).to_have_text("Kept 1 of 4 so far")
     expect(other.viewer.locator(".sentence")).to_contain_text("overlaps #1")
     broken = visitor().open(classic.page.url[:-9])
     expect(broken.alert).to_contain_text("damaged")

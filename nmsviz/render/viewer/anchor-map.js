@@ -8,7 +8,7 @@ import { packed, sheet } from "./raster.js";
 const MARKS = [
   null,
   { reasons: ["BORDER"], colour: "ignored", size: 0.24, wash: 0.2 },
-  { reasons: ["LOW_IOU", "NOT_CHOSEN"], colour: "removed", size: 0.36, wash: 0.42 },
+  { reasons: ["LOW_IOU", "NOT_CHOSEN"], colour: "removed", size: 0.36, wash: 0.26 },
   { reasons: ["BETWEEN"], colour: "ignored", size: 0.46, wash: 0.62 },
   { reasons: ["grid"], colour: "plain", size: 0.26, wash: 0.16 },
   { reasons: ["sampled"], colour: "removed", size: 0.7, wash: 1, least: 4 },

@@ -41,7 +41,8 @@ export class Anchors {
     this.cell = new Cell(app, this);
     this.table = new Table(app);
     this.editor = new BoxEditor(app);
-    this.card = h(".card", {}, this.editor.element);
+    this.why = h("p", { "aria-live": "polite" });
+    this.card = h(".card", { role: "region", "aria-label": "Why?" }, this.why, this.editor.element);
     this.top = [this.stages, this.toolbar.element];
     this.controls = [this.levels, ...[this.positive, this.negative, this.cards.proposals.slider, this.quality].map((slider) => slider.element)];
     this.status = [this.count, this.network, this.tally.element];
@@ -92,16 +93,18 @@ export class Anchors {
     this.shown = level < 0 ? data.levels.map((_, at) => at) : [level];
     this.updateLevels(level);
     write(this.count, `${counted(labels.codes.length, "anchor")} on ${data.resized.join("×")} pixels`);
-    write(this.network, data.network?.words ?? "");
+    write(this.network, data.lesson && data.network ? "The network is simulated." : data.network?.words ?? "");
     this.tally.update();
     this.cell.update();
     this.cards[stage]?.update();
     if (stage === "grid") this.updatePyramid();
     if (chosen >= 0) this.editor.show(chosen);
+    write(this.why, this.explain(chosen));
+    reveal(this.editor.element, this.app.editable && !this.cell.at);
     if (stage === "labels") this.table.update({ positions: scene.truths, fields: ["class"], heading: "anchors", status: (i) => this.rowStatus(i) });
     const parts = [
       [this.pyramid, stage === "grid"], [this.tally.element, stage === "labels" || stage === "sample"],
-      [this.table.element, stage === "labels"], [this.card, chosen >= 0 && !this.cell.at && this.app.editable && stage === "labels"],
+      [this.table.element, stage === "labels"], [this.card, chosen >= 0 && stage === "labels"],
       [this.cell.element, stage !== "proposals" && (this.cell.at || stage !== "loss")], [this.levels, stage !== "proposals"],
       [this.cards.proposals.slider.element, stage === "proposals"],
       ...Object.entries(this.cards).map(([name, card]) => [card.element, name === stage]),
@@ -132,6 +135,13 @@ export class Anchors {
     rebuild(this.pyramid, [resizing, rows], () => [h("p", {}, resizing), grid("pyramid", rows, ["stride", "cells", "shapes", "anchors"])]);
   }
 
+  explain(i) {
+    const { data: { objects, verdicts, limits }, scene } = this.app, verdict = this.verdict(i), at = this.places.get(scene.ids[i]);
+    if (!verdict) return "";
+    const words = verdicts[verdict === "unmatched" && objects.taken[at] ? "taken" : verdict];
+    return `${fill(words, { box: scene.title(i), best: objects.bestIou[at].toFixed(2) })} ${verdict === "matched" ? "" : limits[objects.limit[at]]}`;
+  }
+
   rowStatus(i) {
     const { data, scene } = this.app, verdict = this.verdict(i);
     if (!verdict) return { colour: "truth", words: this.app.link.pending.length ? "" : "crowd, left out" };
@@ -143,6 +153,10 @@ export class Anchors {
     const { scene, tool } = this.app;
     if (scene.truths.length || this.app.view.stage === "grid") return "";
     return `With no truths, no anchor is positive. ${tool === "truth" ? "Drag on the picture to draw one." : "Choose Draw truth above, then drag on the picture."}`;
+  }
+
+  get hasHandles() {
+    return this.app.view.stage !== "grid";
   }
 
   prominence(i) {

@@ -39,7 +39,7 @@ export class App {
 
   get editable() {
     const { readOnly, lesson } = this.data;
-    return !readOnly && (!lesson || lesson.controls.includes("editing"));
+    return !readOnly && (lesson ? lesson.controls.includes("editing") : !this.view?.presenting);
   }
 
   /** Say something over the picture, for a few seconds. */
@@ -124,7 +124,7 @@ export class App {
     const target = event.composedPath()[0];
     const typing = target.tagName === "INPUT" && target.type === "text";
     const ownsKey = (target.type === "range" && /^(Arrow|Home|End|Page)/.test(event.key))
-      || (event.key === " " && target.matches("button, summary, input"));
+      || ([" ", "Enter"].includes(event.key) && target.matches("button, summary, input") && !target.matches(".segments [aria-pressed=true]"));
     if (typing || ownsKey) return event.stopPropagation();
     if (this.page.key?.(event) || this.page.toolbar.key(event)) {
       event.preventDefault();
@@ -149,6 +149,7 @@ export class App {
     const titles = page.update();
     this.stage.prepare(titles).forEach((pane, at) => {
       if (!pane.width || !pane.height) return;
+      pane.large = this.view.presenting && pane.width > 600;
       page.paint(pane, at);
       writeLabels(pane);
       this.editor.paint(pane);

@@ -48,7 +48,7 @@ export class Editor {
   target(event, pane) {
     const { app } = this, point = pane.point(event), reach = event.pointerType === "touch" ? 14 : 6;
     const selected = app.scene.find(app.selected), stack = this.stack(pane, point, reach - 2);
-    if (selected >= 0 && app.editable) {
+    if (selected >= 0 && app.editable && app.page.hasHandles !== false) {
       const distance = ({ x, y }) => Math.hypot(x - point[0], y - point[1]) * pane.scale;
       const [handle] = handles(app.scene.box(selected)).sort((a, b) => distance(a) - distance(b));
       if (distance(handle) <= reach && app.tool === "select") return { stack, i: selected, handle };
@@ -158,7 +158,7 @@ export class Editor {
     const { app, gesture } = this, selected = app.scene.find(app.selected);
     if (gesture?.kind === "draw" && gesture.box) {
       outline(pane, [gesture.box], app.tool === "truth" ? "truth" : "plain", { dash: DASHED });
-    } else if (selected >= 0 && app.editable && app.tool === "select") {
+    } else if (selected >= 0 && app.editable && app.tool === "select" && app.page.hasHandles !== false) {
       const box = gesture?.box ?? app.scene.box(selected);
       if (gesture?.box) outline(pane, [box], "plain");
       grips(pane, box);

@@ -73,16 +73,18 @@ export class Explore {
       sliders[at].rename(comparing ? `${name} ${"AB"[at]}` : name, ends);
       sliders[at].show(stop, stopText(stop), side.run.live && side.tally("kept"));
     });
-    this.cut.show(cut, data.cuts[cut].toFixed(data.cuts[100] > 10 ? 0 : 2));
+    this.cut.show(cut, data.cuts[cut].toFixed(data.cuts[100] > 10 && Number.isInteger(data.cuts[cut]) ? 0 : 2));
     this.views.show(view.name);
     const { passing } = this.fates, kept = this.sides.map((side) => whole(side.count()));
     const [a, b] = this.sides.map((side) => stopText(side.stop)), twoRuns = data.runs.length > 1;
-    const second = twoRuns ? ` in A, ${kept[1]} in B` : ` at ${a}, ${kept[1]} at ${b}`;
-    write(this.count, `Kept ${kept[0]} of ${whole(passing)}${comparing ? second : ""}`);
+    const second = twoRuns ? ` in A, ${kept[1]} in B` : ` at ${a}, and ${kept[1]} at ${b}`;
     this.truths.show(view.truths);
     reveal(this.truths, scene.truths.length);
     this.updateJudgement();
     this.steps.update();
+    const { now, script } = this.steps, midway = now && now.kind !== "done";
+    const soFar = midway && whole(script.entering.filter((i) => now.state(i) === "kept").length);
+    write(this.count, `Kept ${soFar || kept[0]} of ${whole(passing)}${midway ? " so far" : comparing ? second : ""}`);
     this.why.update();
     this.updateLegend(comparing);
     this.updateTable();
@@ -185,13 +187,13 @@ export class Explore {
     if (scene.ranked || scene.drawn.length || !editable || (tool === "select" && scene.find(selected) >= 0)) return "";
     if (scene.truths.length) return "These are truths. Press Scatter for simulated candidates around them, or draw your own.";
     return tool === "select" ? "No boxes yet. Choose Draw candidate or Draw truth above, or drop a file of boxes here."
-      : "Drag on the picture to draw a box.";
+      : "Drag on the picture to draw a box, or press Enter.";
   }
 
   /** How readily a click on this pane picks box `i`; 0 if it is not shown there. */
   prominence(i, pane) {
     const { scene, view, stage } = this.app, at = stage.panes.indexOf(pane), side = this.sides[at] ?? this.fates;
-    if (i >= scene.ranked) return scene.is(i, TRUTH) && !view.truths && !(this.judging && this.isMissed(i, side)) ? 0 : 2;
+    if (i >= scene.ranked) return scene.is(i, TRUTH) && !view.truths && !(this.judging && this.isMissed(i, side)) ? 0 : scene.is(i, TRUTH) ? 1.5 : 2;
     const onlyKept = this.judging || view.name === "compare" || (view.name === "before" && at === 1);
     return side.of(i) === KEPT ? 2 : side.of(i) === UNDER_CUT || onlyKept ? 0 : 1;
   }

@@ -14,7 +14,7 @@ function shown(scene, i, name) {
 export function field(app, name) {
   let id, text;
   const input = h(`input.${name === "class" ? "name" : "number"}`, {
-    inputMode: name === "class" ? "text" : "decimal", spellcheck: false, readOnly: !app.editable,
+    inputMode: name === "class" ? "text" : "decimal", spellcheck: false,
     oninput: () => { input.typing = true; input.setCustomValidity(""); },
     onblur: () => { commit(); input.typing = false; input.value = text; app.refresh(); },
     onkeydown: ({ key }) => {
@@ -44,6 +44,7 @@ export function field(app, name) {
     if (input.typing && scene.ids[i] === id) return;
     if (input.typing) commit();
     [id, text] = [scene.ids[i], shown(scene, i, name)];
+    if (input.readOnly === app.editable) input.readOnly = !app.editable;
     if (input.value !== text) input.value = text;
     const label = `${name} of ${scene.title(i)}`;
     if (input.ariaLabel !== label) input.ariaLabel = label;

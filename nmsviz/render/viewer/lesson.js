@@ -16,7 +16,11 @@ export class Lesson {
     for (const part of [...page.top, ...page.controls, ...page.status, ...page.side]) part.classList.toggle("unwanted", !wanted.includes(part));
     const focused = app.element.getRootNode().activeElement?.textContent;
     rebuild(this.element, [lesson, view.answer], () => {
-      const option = (words, answer) => h("button", { "aria-pressed": view.answer === answer, onclick: () => app.look({ answer }) }, words);
+      const choose = (answer) => {
+        if (lesson.trials.length) app.edit({ op: "adjust", changes: lesson.trials[answer] });
+        app.look({ answer });
+      };
+      const option = (words, answer) => h("button", { "aria-pressed": view.answer === answer, onclick: () => choose(answer) }, words);
       const next = lesson.next && h(`button${lesson.solved ? ".primary" : ""}`, { onclick: () => app.edit({ op: "turn", lesson: lesson.next }) }, "Next lesson");
       return [
         h("h2", {}, lesson.title), ...lesson.text.map((text) => h("p.prose", {}, text)),

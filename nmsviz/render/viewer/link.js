@@ -1,6 +1,6 @@
 // The conversation with Python; workspace/exchange.py is the other end.
 
-import { dropScenes, getScenes, keyOf, putScenes, readRecord, writeRecord } from "./vault.js";
+import { declineEarlier, dropScenes, earlierScenes, getScenes, keyOf, putScenes, readRecord, writeRecord } from "./vault.js";
 
 const RESEND_MS = 2500;
 const MOST_PICTURES = 8;
@@ -23,6 +23,12 @@ export class Link {
   saving = Promise.resolve();
   attempt = 0;
   unsaved = false;
+  earlier = []; // what a new tab can offer to bring back
+  recovering = [];
+
+  constructor(changed) {
+    if (!this.record.state) earlierScenes().then((scenes) => { this.earlier = scenes; changed(); }, () => {});
+  }
 
   get pending() {
     return this.record.edits.filter((edit) => edit.n > this.acknowledged);
@@ -38,6 +44,7 @@ export class Link {
       return false;
     }
     this.backup = null;
+    if (data.recovered) this.recovering = [];
     this.save(data);
     const lacksPicture = data.picture && !this.pictures.has(data.picture);
     if (lacksPicture || (isNew && this.pending.length)) this.flush();
@@ -59,9 +66,9 @@ export class Link {
   flush() {
     const held = [...this.pictures.keys(), ...this.tokens];
     const { workspace, pending: edits, backup } = this;
-    this.send({ workspace, edits, held, backup, attempt: ++this.attempt });
+    this.send({ workspace, edits, held, backup, earlier: this.recovering, attempt: ++this.attempt });
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => (this.pending.length || this.backup) && this.flush(), RESEND_MS);
+    this.timer = setTimeout(() => (this.pending.length || this.backup || this.recovering.length) && this.flush(), RESEND_MS);
   }
 
   async offerBackup(reconnected) {
@@ -71,16 +78,23 @@ export class Link {
     this.flush();
   }
 
+  async answerOffer(wanted) {
+    const scenes = this.earlier.splice(0);
+    if (!wanted) return declineEarlier();
+    this.recovering = await Promise.all(scenes.map(base64));
+    this.flush();
+  }
+
   keepPicture({ picture, arrays }) {
     if (!arrays.picture || this.pictures.has(picture)) return;
     this.pictures.set(picture, createImageBitmap(new Blob([arrays.picture])));
     if (this.pictures.size > MOST_PICTURES) this.pictures.delete(this.pictures.keys().next().value);
   }
 
-  save({ workspace, link, state, backups, acknowledged, arrays }) {
+  save({ workspace, link, state, backups, edited, acknowledged, arrays }) {
     const fresh = backups
       .filter((token) => arrays[`backup:${token}`] && !this.tokens.has(token))
-      .map((token) => [token, arrays[`backup:${token}`].slice()]);
+      .map((token) => [token, arrays[`backup:${token}`].slice(), edited.includes(token)]);
     this.tokens = new Set(backups.filter((token) => this.tokens.has(token) || arrays[`backup:${token}`]));
     const scenes = backups.map(keyOf);
     this.saving = this.saving
@@ -100,6 +114,7 @@ export class Link {
 /** With no Python behind the page, the latest choices stay on top of the one reply that there is. */
 export class NoLink {
   pending = [];
+  earlier = [];
   pictures = new Map();
 
   receive(data) {

@@ -31,7 +31,7 @@ function forwardDrops(element) {
 
 export function show(parent, bytes, send) {
   const data = unpack(bytes);
-  link ??= send ? new Link() : new NoLink();
+  link ??= send ? new Link(() => active?.refresh()) : new NoLink();
   const ready = link.receive(data, send);
   if (!parent.querySelector(".holder")) parent.append(h("style", {}, STYLES), h(".holder"));
   const holder = parent.querySelector(".holder");

@@ -11,15 +11,19 @@ export class Notices {
     this.error = h(".alert", { role: "alert", hidden: true }, this.message,
       iconButton("close", "Dismiss", () => app.edit({ op: "dismiss" })));
     this.sources = h(".sources");
-    this.element = h(".notices", {}, this.error, this.sources);
+    const answer = (wanted) => () => { app.link.answerOffer(wanted); app.refresh(); };
+    this.offer = h(".offer", { hidden: true }, h("span", {}, "This browser holds boxes that you edited in another tab."),
+      h("button.link", { onclick: answer(true) }, "Bring them back"), h("button.link", { onclick: answer(false) }, "No thanks"));
+    this.element = h(".notices", {}, this.error, this.offer, this.sources);
   }
 
   update() {
     const { data, link, editable } = this.app;
     const error = link.pending.length ? "" : data.error;
     write(this.message, error || (link.unsaved ? UNSAVED : ""));
+    reveal(this.offer, link.earlier.length && !data.lesson);
     reveal(this.error, this.message.textContent);
-    rebuild(this.sources, [data.key, data.sources], () =>
+    rebuild(this.sources, [data.key, data.sources, editable], () =>
       editable ? data.sources.map((source, at) => this.source(source, at)) : []);
   }
 

@@ -5,7 +5,7 @@ import { handles, ordered } from "./geometry.js";
 
 export const colours = {};
 export const DASHED = [6, 4], DOTTED = [2, 3];
-const FONT = "600 11.5px system-ui, sans-serif";
+const font = ({ large }) => `600 ${large ? 16 : 11.5}px system-ui, sans-serif`;
 const FAR = 40; // clipping this far outside the pane keeps dashes cheap at any zoom
 
 function clipped(pane, box) {
@@ -51,9 +51,9 @@ export function label(pane, box, texts, colour, { always = false, inside = false
   const { context, labels } = pane, [left, top, boxWidth, boxHeight] = clipped(pane, box);
   if (left > pane.width || top > pane.height || left + boxWidth < 0 || top + boxHeight < 0) return;
   if (!inside && labels.some((other) => other.box === String(box) && other.first === texts.at(-1))) return;
-  context.font = FONT;
+  context.font = font(pane);
   const options = texts.flatMap((text) => {
-    const width = context.measureText(text).width + 8, height = 16;
+    const width = context.measureText(text).width + 8, height = pane.large ? 22 : 16;
     const x = clamp(inside ? left + (boxWidth - width) / 2 : left - 1, 0, pane.width - width);
     const rows = inside ? [top + (boxHeight - height) / 2] : [top - height, top, top + boxHeight - height];
     return rows.map((y) => ({ text, x, y: clamp(y, 0, pane.height - height), width, height }));
@@ -65,8 +65,8 @@ export function label(pane, box, texts, colour, { always = false, inside = false
 }
 
 /** Labels go on last, the first placed on top, so that no line runs through one. */
-export function writeLabels({ context, labels }) {
-  Object.assign(context, { font: FONT, textBaseline: "middle" });
+export function writeLabels({ context, labels, large }) {
+  Object.assign(context, { font: font({ large }), textBaseline: "middle" });
   for (const { text, x, y, width, height, colour } of labels.toReversed()) {
     context.fillStyle = colours[colour];
     context.beginPath();
@@ -88,7 +88,7 @@ export function group(pane, scene, positions, colour, style = {}) {
   });
   if (seen.length > (pane.width * pane.height) / (pane.width < 420 ? 8000 : 4000)) return; // they would hide the picture
   for (const i of seen) {
-    const roomy = seen.length <= 8 || pane.place(scene.box(i))[2] > 110;
+    const roomy = seen.length <= 8 || pane.place(scene.box(i))[2] > (pane.large ? 155 : 110);
     label(pane, scene.box(i), scene.captions(i).slice(roomy ? 0 : 1), colour);
   }
 }

@@ -26,7 +26,7 @@ export class ProposalsCard {
     this.element = h(".stack", { role: "region", "aria-label": "Proposals" },
       h(".card", {}, this.funnel, h(".row.spread", {}, h("span.quiet", {}, "A truth is found at match IoU"), this.match)),
       h(".card", {}, this.kinds, this.plot, this.reading),
-      h("button", { hidden: !app.editable, onclick: () => app.edit({ op: "propose" }) }, "Open these proposals in Explore"));
+      h("button", { hidden: Boolean(app.data.lesson), onclick: () => app.edit({ op: "propose" }) }, "Open these proposals in Explore"));
   }
 
   found(kind, count) {

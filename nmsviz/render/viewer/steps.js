@@ -81,6 +81,7 @@ export class Steps {
     const moves = {
       ArrowRight: () => (event.shiftKey ? this.go(this.round + 1) : this.step(1)),
       ArrowLeft: () => (event.shiftKey ? this.go(this.round - 1) : this.step(-1)),
+      PageDown: () => this.step(1), PageUp: () => this.step(-1), // what a presenter's clicker sends
       Home: () => this.go(0), End: () => this.go(Infinity),
     };
     if (!this.now || !(moves[event.key] || event.key === " ")) return false;

@@ -18,6 +18,7 @@ export class Table {
   }
 
   measure() {
+    if (this.height !== this.scroller.clientHeight) this.followed = undefined; // it may have been pushed out of sight
     [this.top, this.height] = [this.scroller.scrollTop, this.scroller.clientHeight];
     this.app.refresh();
   }

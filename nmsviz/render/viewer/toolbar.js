@@ -5,6 +5,7 @@ import { copyLink, savePicture } from "./sharing.js";
 
 const SHORTCUTS = [
   ["V, B, T", "select, draw a candidate, draw a truth"],
+  ["Enter", "with a drawing tool: a box in the middle"],
   ["Click again", "the next box underneath"],
   ["Shift-click", "a second kept box: why did both stay?"],
   ["[ and ]", "select the box before, or after"],
@@ -38,7 +39,8 @@ export class Toolbar {
           ...kinds.map((kind) => h("button", { onclick: act("clear", { truth: kind === "truth" }) }, `Delete all ${kind}s`)), this.reset)),
         h("dl", {}, ...SHORTCUTS.flatMap(([keys, what]) => [h("dt", {}, keys), h("dd", {}, what)]))));
     this.scatter = candidates && h("button", {
-      title: "Scatter simulated candidates around the truths", "aria-label": "Scatter", onclick: act("scatter"),
+      title: "Scatter simulated candidates around the truths", "aria-label": "Scatter",
+      onclick: () => { app.edit({ op: "scatter" }); app.choose("select"); app.select(null); app.page.listing = "candidates"; },
     }, icon("scatter"), h("span.word", {}, "Scatter"));
     this.editing = h(".row.editing", {}, this.tools, this.scatter, this.undo, this.redo);
     const fit = iconButton("fit", "Fit the picture", () => app.stage.fit(app.data.frame));
@@ -89,6 +91,9 @@ export class Toolbar {
       return false;
     } else if (this.names[key] && this.draws) {
       app.choose(this.names[key]);
+    } else if (key === "enter" && this.draws && app.tool !== "select") {
+      const [{ width, height, scale }] = stage.panes, half = Math.min(width, height) / scale / 6, { x, y } = stage.camera;
+      app.draw([x - half, y - half, x + half, y + half].map((value) => Number(value.toPrecision(4))));
     } else if (i >= 0 && this.draws && (key === "delete" || key === "backspace")) {
       app.edit({ op: "remove", id });
     } else if (i >= 0 && ARROWS[event.key]) {

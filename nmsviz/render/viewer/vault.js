@@ -33,7 +33,7 @@ export const keyOf = (token) => `${LOAD}:${token}`;
 /** Store scenes by token, and let go of those that no open tab can want. */
 export const putScenes = (scenes) =>
   transact((store) => {
-    for (const [token, bytes] of scenes) store.put({ bytes, time: Date.now() }, keyOf(token));
+    for (const [token, bytes, edited] of scenes) store.put({ bytes, edited, time: Date.now() }, keyOf(token));
     const old = store.index("time").getAllKeys(IDBKeyRange.upperBound(Date.now() - KEEP_DAYS * 864e5));
     old.onsuccess = () => old.result.forEach((key) => store.delete(key));
   });
@@ -45,3 +45,12 @@ export async function getScenes(keys) {
   const requests = await transact((store) => keys.map((key) => store.get(key)));
   return requests.filter(({ result }) => result).map(({ result }) => result.bytes);
 }
+
+/** Scenes that were edited in other tabs, open or closed, since the user last declined them. Oldest first. */
+export async function earlierScenes() {
+  const since = IDBKeyRange.lowerBound(Number(localStorage.getItem(RECORD)));
+  const { result } = await transact((store) => store.index("time").getAll(since));
+  return result.filter(({ edited }) => edited).map(({ bytes }) => bytes);
+}
+
+export const declineEarlier = () => localStorage.setItem(RECORD, Date.now());

@@ -15,7 +15,7 @@ export class BoxEditor {
     this.kind = h("button.link", { onclick: () => app.edit({ op: "change", id: app.selected, truth: !this.truth }) });
     this.origin = h("span.quiet.origin");
     const remove = h("button.link", { onclick: () => app.edit({ op: "remove", id: app.selected }) }, "Delete");
-    this.element = h(".box-editor", { hidden: !app.editable },
+    this.element = h(".box-editor", {},
       h(".row", {}, h("label.grow", {}, "Class", this.label), this.scoring),
       h(".row", {}, this.origin, this.kind, remove));
   }
@@ -95,6 +95,8 @@ export class Why {
     if (i >= scene.ranked) return { boxes: [[i, scene.is(i, TRUTH) ? "truth" : "plain"]] };
     const cause = this.cause(i, fates), own = [i, this.page.colourOf(i, fates)], members = this.members(i, fates);
     const shown = fates.leaving(scene);
+    // Decay stops mattering at the cut, so that is the last score to show.
+    if (fates.soft && fates.of(i) === REMOVED) shown.scores[i] = fates.events?.findLast((event) => event[1] === i)?.[3] ?? scene.scores[i];
     if (fates.boxes && cause) shown.xyxy.set(scene.box(i), 4 * i);
     return {
       ...cause, boxes: cause ? [own, [cause.by, "kept"]] : [own], scene: shown,
@@ -136,12 +138,12 @@ export class Why {
     const { scene } = this.app, { sides } = this.page, fates = sides.find((side) => side.of(i) !== KEPT) ?? sides[0];
     const fate = fates.of(i), cause = this.cause(i, fates), { words } = fates.run;
     const some = (names) => names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
-    const decays = (fates.events ?? []).filter((event) => event[1] === i).map(([by, , , score]) => `${scene.title(by)} → ${score.toFixed(2)}`);
+    const decays = (fates.events ?? []).filter((event) => event[1] === i).map(([by, , , score]) => `${scene.title(by)} to ${score.toFixed(2)}`);
     const members = this.members(i, fates).map((k) => scene.title(k));
     this.showStrip(i, fates);
     const text = sentence(fate === REMOVED && !cause ? words.removedSomehow : words.why[fate], fates, {
       box: scene.title(i), score: beside(scene.scores[i], fates.cut), cut: fates.cut, final: fates.scores?.[i]?.toFixed(2),
-      history: decays.length ? `. Its decays: ${some(decays)}` : cause ? `, decayed most by ${scene.title(cause.by)}` : "",
+      history: decays.length ? `. It was lowered by ${some(decays)}` : cause ? `, decayed most by ${scene.title(cause.by)}` : "",
       members: members.length ? `, as the score-weighted mean of itself and ${some(members)}` : "",
       ...(cause && { by: scene.title(cause.by), overlap: cause.overlap, wins: words.wins[Number(scene.scores[i] === scene.scores[cause.by])] }),
     });
@@ -158,6 +160,6 @@ export class Why {
     this.survives.setAttribute("d", runs.map(([from, to]) => `M${from} 0H${to + 1}V10H${from}z`).join(""));
     this.cursor.setAttribute("d", `M${fates.stop} 0h1v10h-1z`);
     const spans = runs.map(([from, to]) => (from === to ? stopText(from) : `${stopText(from)}–${stopText(to)}`));
-    write(this.range, runs.length ? `Survives at ${dial} ${spans.join(", ")}` : `Survives at no ${dial}`);
+    write(this.range, runs.length ? `Survives at ${dial} ${spans.join(", ")}` : "No position of the slider keeps it");
   }
 }
