@@ -36,9 +36,9 @@ FRAMES = """async (element, [low, high, wheel]) => {
     }
   }
 }"""
-EDIT = """({ app }, k) => new Promise((done) => {
+EDIT = """({ app }, edit) => new Promise((done) => {
   const start = performance.now();
-  app.edit({ op: "change", id: 5, box: [k, k, 99 + k, 99 + k] });
+  app.edit(edit);
   const check = () => (app.link.pending.length || app.frame ? setTimeout(check) : done(performance.now() - start));
   check();
 })"""  # noqa: E501
@@ -109,11 +109,24 @@ def editing(browser):
         page.goto(server.url)
         page.wait_for_function("Boolean(window.ask)")
         floors = typical(page, lambda k: page.evaluate(ECHO, k))
+    ours, idle = (
+        round_trips(browser, edit)
+        for edit in (
+            lambda k: {"op": "change", "id": 5, "box": [k, k, 99 + k, 99 + k]},
+            lambda k: {"op": "dismiss"},
+        )
+    )
+    for at, when in enumerate(("from rest", "during a drag")):
+        for what, floor in (("the viewer, changing nothing", idle), ("an empty component", floors)):
+            detail = f"{ms(ours[at])}; {what} {ms(floor[at])}"
+            title = f"Edit to repainted, 1,000 boxes, {when}"
+            report(title, detail, ours[at] / floor[at], at_most=1.5)
+
+
+def round_trips(browser, edit):
     with looking_at(browser, 1000) as user:
-        times = typical(user.page, lambda k: user.page.locator(".holder").evaluate(EDIT, k))
-    for when, ours, floor in zip(("from rest", "during a drag"), times, floors, strict=True):
-        detail = f"{ms(ours)}; a component that does nothing {ms(floor)}"
-        report(f"Edit to repainted, 1,000 boxes, {when}", detail, ours / floor, at_most=1.5)
+        holder = user.page.locator(".holder")
+        return typical(user.page, lambda k: holder.evaluate(EDIT, edit(k)))
 
 
 def turning(browser):

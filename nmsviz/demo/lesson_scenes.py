@@ -39,8 +39,8 @@ def nested() -> Scene:
 
 
 def close_pair() -> Scene:
-    objects = [[160, 50, 320, 340], [200, 50, 360, 340]]
-    scene = invented([*objects, [120, 60, 280, 350]], [0.9, 0.85, 0.5], 0.5)()
+    objects = [[160, 50, 320, 340], [196, 62, 356, 352]]
+    scene = invented([*objects, [120, 38, 280, 328]], [0.9, 0.85, 0.5], 0.5)()
     return scene.under(Settings(score=0.3)).with_boxes(Boxes.of(objects, simulated=True))
 
 

@@ -134,8 +134,7 @@ LESSONS = {
         "Try each. Which gives one box for each person?",
         checks.one_each,
         "Soft-NMS lowers both scores. #2 was surer, and stays above the score cut of 0.3.",
-        ("count", "judge", "why"),
-        View(judge=True),
+        ("count", "why"),
         options=("NMS IoU 0.5", "NMS IoU 0.7", "Soft-NMS"),
         trials=(
             Settings(0.5, score=0.3),
@@ -163,7 +162,7 @@ LESSONS = {
     ),
     "frameworks": Lesson(
         "Frameworks disagree",
-        scenes.invented([[110, 70, 410, 320], [110, 195, 410, 320]], [0.9, 0.8], 0.5),
+        scenes.invented([[110, 70, 410, 320], [135, 140, 385, 290]], [0.9, 0.8], 0.5),
         (
             "These two boxes have an IoU of exactly 0.5, and NMS IoU is 0.5 too.",
             "Many tutorials print the same few lines of NumPy, and say that they delete overlaps "

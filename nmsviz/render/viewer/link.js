@@ -3,6 +3,7 @@
 import { declineEarlier, dropScenes, earlierScenes, getScenes, keyOf, putScenes, readRecord, writeRecord } from "./vault.js";
 
 const RESEND_MS = 2500;
+const SAVE_AFTER_MS = 20; // let the answer be drawn first; until then the record still holds the edits
 const MOST_PICTURES = 8;
 
 const base64 = (bytes) =>
@@ -99,6 +100,7 @@ export class Link {
     const scenes = backups.map(keyOf);
     this.saving = this.saving
       .then(async () => {
+        await new Promise((resolve) => setTimeout(resolve, SAVE_AFTER_MS));
         if (fresh.length) await putScenes(fresh);
         const stale = this.record.scenes.filter((key) => !scenes.includes(key));
         const edits = this.record.edits.filter((edit) => edit.n > acknowledged);

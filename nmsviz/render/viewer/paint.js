@@ -48,20 +48,30 @@ export function shade(pane, box, colour, alpha = 0.35) {
 
 /** Write the first of `texts` that covers no earlier label. `always` writes the last regardless. */
 export function label(pane, box, texts, colour, { always = false, inside = false } = {}) {
-  const { context, labels } = pane, [left, top, boxWidth, boxHeight] = clipped(pane, box);
+  const { labels } = pane, [left, top, boxWidth, boxHeight] = clipped(pane, box);
   if (left > pane.width || top > pane.height || left + boxWidth < 0 || top + boxHeight < 0) return;
-  if (!inside && labels.some((other) => other.box === String(box) && other.first === texts.at(-1))) return;
-  context.font = font(pane);
-  const options = texts.flatMap((text) => {
-    const width = context.measureText(text).width + 8, height = pane.large ? 22 : 16;
-    const x = clamp(inside ? left + (boxWidth - width) / 2 : left - 1, 0, pane.width - width);
-    const rows = inside ? [top + (boxHeight - height) / 2] : [top - height, top, top + boxHeight - height];
-    return rows.map((y) => ({ text, x, y: clamp(y, 0, pane.height - height), width, height }));
-  });
-  const free = (a) => !labels.some((b) =>
-    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height);
-  const chosen = options.find(free) ?? (always && options.at(-1));
-  if (chosen) labels.push({ ...chosen, colour, box: String(box), first: texts.at(-1) });
+  const name = `${box} ${texts.at(-1)}`, height = pane.large ? 22 : 16;
+  if (!inside && labels.some((other) => other.name === name)) return;
+  const rows = inside ? [top + (boxHeight - height) / 2] : [top - height, top, top + boxHeight - height];
+  const covers = (a) => labels.some((b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + height && b.y < a.y + height);
+  let option;
+  for (const text of texts) {
+    const width = widthOf(pane, text) + 8, x = clamp(inside ? left + (boxWidth - width) / 2 : left - 1, 0, pane.width - width);
+    for (const y of rows) {
+      option = { text, x, y: clamp(y, 0, pane.height - height), width, height, colour, name };
+      if (!covers(option)) return void labels.push(option);
+    }
+  }
+  if (always) labels.push(option);
+}
+
+const widths = new Map();
+
+function widthOf(pane, text) {
+  const key = `${pane.large} ${text}`;
+  if (widths.size > 5000) widths.clear();
+  if (!widths.has(key)) widths.set(key, Object.assign(pane.context, { font: font(pane) }).measureText(text).width);
+  return widths.get(key);
 }
 
 /** Labels go on last, the first placed on top, so that no line runs through one. */

@@ -44,7 +44,8 @@ export function many(pane, xyxy, positions, colour, alpha = 1) {
 export function best(pane, scene, count, colour, alpha) {
   const key = `${scene.version} ${pane.camera}`;
   if (pane.ranks?.key !== key) {
-    const ranks = new Uint32Array(pane.width * pane.height).fill(0xffffffff);
+    const size = pane.width * pane.height;
+    const ranks = (pane.ranks?.ranks.length === size ? pane.ranks.ranks : new Uint32Array(size)).fill(0xffffffff);
     for (let i = scene.ranked - 1; i >= 0; i--) if (scene.present(i)) trace(ranks, pane, scene.xyxy, i, i);
     pane.ranks = { key, ranks };
   }

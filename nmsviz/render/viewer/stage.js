@@ -58,8 +58,10 @@ class Pane {
     const moved = layer.camera !== this.camera;
     if (layer.key !== key || (moved && !(this.stage.moving && layer.took > SLOW_MS))) {
       const [own, start] = [this.context, performance.now()];
-      Object.assign(layer.canvas, { width: this.canvas.width, height: this.canvas.height });
+      const { width, height } = this.canvas;
       this.context = layer.canvas.getContext("2d");
+      if (layer.canvas.width === width && layer.canvas.height === height) this.context.reset();
+      else Object.assign(layer.canvas, { width, height });
       this.context.scale(this.ratio, this.ratio);
       paint();
       this.context = own;

@@ -24,7 +24,10 @@ export class Toolbar {
     Object.assign(this, { app, kinds, names: { v: "select", ...(candidates && { b: "candidate" }), t: "truth" } });
     const words = { select: "Select", candidate: "Draw candidate", truth: "Draw truth" };
     const options = Object.values(this.names).map((name) => [name, [icon(name), h("span.word", {}, words[name])]]);
-    this.tools = segments("Tool", Object.fromEntries(options), (tool) => app.choose(tool));
+    this.tools = segments("Tool", Object.fromEntries(options), (tool) => {
+      app.choose(tool);
+      if (tool !== "select" && innerWidth <= 860 && app.scene.count) app.tell(`Drag to draw a ${tool}.`); // the buttons have no words here
+    });
     Object.entries(this.names).forEach(([key, name], k) =>
       Object.assign(this.tools.children[k], { title: `${words[name]} (${key.toUpperCase()})`, ariaLabel: words[name] }));
     const act = (op, more) => () => { this.menu.open = false; app.edit({ op, ...more }); };
