@@ -1,5 +1,6 @@
 """The `nmsviz` command. Imports wait inside each command, so that `--help` is quick."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -49,6 +50,8 @@ for _command in (
 
 
 def main() -> None:
+    # Imports make objects that all stay, and looking for garbage among them slows the start.
+    gc.set_threshold(200_000)
     try:
         cli(prog_name="nmsviz")
     except InputError as error:

@@ -1,10 +1,12 @@
 """Start the server."""
 
+import gc
 import os
 import sys
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import wait
 
 from streamlit import runtime
 from streamlit.web import cli
@@ -34,4 +36,7 @@ def _warm_up() -> None:
     while not (runtime.exists() and runtime.get_instance().state != runtime.RuntimeState.INITIAL):
         time.sleep(0.01)
     time.sleep(0.03)
-    warmup.job("Explore")
+    wait([warmup.job("Explore")])
+    # A server has to collect as usual, but need never look at what the imports made.
+    gc.freeze()
+    gc.set_threshold(2000)

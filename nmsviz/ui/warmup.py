@@ -14,6 +14,7 @@ def _suppression() -> None:
 
     scene = bundled_scene(DEFAULT)
     explore_payload(scene, View())
+    _ = scene.picture and scene.picture.preview
 
 
 def _anchors() -> None:
