@@ -58,10 +58,10 @@ ECHO = """(k) => new Promise((done) => {
 
 
 @contextmanager
-def looking_at(browser, count):
+def looking_at(browser, count, size=(1280, 720)):
     with tempfile.TemporaryDirectory() as folder:
         photo, boxes = Path(folder, "scene.jpg"), Path(folder, "scene.npy")
-        photo.write_bytes(picture(1280, 720, "JPEG"))
+        photo.write_bytes(picture(*size, "JPEG"))
         np.save(boxes, np.column_stack(clustered(count)))
         with serving(photo, boxes) as server, browser.new_context(**LAPTOP) as context:
             yield User(context.new_page()).open(server.url).idle()
@@ -83,9 +83,11 @@ def dragging(browser):
             user.slide("NMS IoU", 0.5)
             frames(user, f"Zoom, {count:,} boxes", None)
             frames(user, f"Drag the score cut, {count:,} boxes", "Score cut", 0, 0.4)
-    with serving() as server, browser.new_context(**LAPTOP) as context:
-        user = User(context.new_page()).open(server.url)
-        user.choose("Scene", "Horses").go("Anchors").choose("Detector", "FPN").settle()
+    with looking_at(browser, 100, size=(1333, 800)) as user:  # the most that FPN's resize allows
+        user.press("Draw truth")
+        for left in range(100, 1200, 150):
+            user.drag(left, 100, left + left / 8, 200 + left / 2)
+        user.go("Anchors").choose("Detector", "FPN").settle()
         count = user.status.inner_text().split()[0]
         frames(user, f"Drag positive IoU, {count} anchors", "Positive IoU", 0.3, 0.8)
 

@@ -99,12 +99,16 @@ def main():
         at_most=1,
     )
     with tempfile.TemporaryDirectory() as folder:
+        medium = [nmsviz.load(path) for path in copies(folder, results, 9)]
+        third = seconds(lambda: nmsviz.tune(*medium).ap, 3)
         paths = copies(folder, results, 27)
         large = [nmsviz.load(path) for path in paths]
-        took = seconds(lambda: nmsviz.tune(*large).ap)
+        took = seconds(lambda: nmsviz.tune(*large).ap, 3)
         report(
             "27 times the images (5,130; 2.4 million candidates)", ms(took), took / mine, at_most=27
         )
+        detail = f"{ms(took)}; {ms(third)}"
+        report("The same, against a third as many", detail, took / third, at_most=3)
         code = (
             "import sys; from nmsviz.cli import cli; cli(sys.argv[1:], standalone_mode=False); "
             "print(open('/proc/self/status').read())"
